@@ -1,0 +1,206 @@
+//! Commands on a whole workspace: attaching, starting, listing, stopping, and opening things in it.
+
+use std::fs;
+use std::io::{self, IsTerminal};
+use std::os::fd::AsFd;
+use std::path::{self, Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
+
+use super::arguments::Opening;
+use super::{launch, output};
+use crate::config::{Settings, Shelf};
+use crate::layout::Size;
+use crate::paths::{AnyPath, Site, UserDirs};
+use crate::protocol::{Connection, Incompatible, Location, Request, Role, WorkspaceInfo};
+use crate::server::Start;
+use crate::store::Journal;
+use crate::tty::{self, Tty};
+use crate::{client, text};
+
+/// A server that takes longer than this to say who it is has hung.
+const ANSWER_TIME: Duration = Duration::from_secs(2);
+const DETACHED_SIZE: Size = Size { cols: 200, rows: 50 };
+
+fn has_terminal() -> bool {
+    io::stdin().is_terminal() && io::stdout().is_terminal()
+}
+
+/// Checks what can be checked before a server exists, so that a slip starts nothing.
+fn plan(site: &Site, opening: Opening, size: Size) -> Result<Start> {
+    let session = opening.resume.clone().flatten().map(|prefix| {
+        Journal::new(site, Settings::load(site, None, &mut Vec::new()).journal_dir(site)).find(Some(&prefix))
+    });
+    let layout = opening.layout.map(|choice| layout_choice(site, &choice)).transpose()?;
+    Ok(Start { layout, resume: opening.resume.is_some(), session: session.transpose()?, size })
+}
+
+pub fn layout_choice(site: &Site, choice: &Path) -> Result<AnyPath> {
+    if choice.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
+        || choice.iter().count() > 1
+    {
+        ensure!(choice.exists(), "there is no layout file {}", choice.display());
+        return Ok(AnyPath(path::absolute(choice)?));
+    }
+    Shelf::Layouts.check_name(site, &choice.to_string_lossy()).map_err(|fault| anyhow!(fault))?;
+    Ok(AnyPath(choice.to_owned()))
+}
+
+/// What `start` asks of a workspace that was already running.
+fn late_request(start: &Start) -> Option<Request> {
+    let session = start.session.clone()?;
+    Some(Request::Command { words: vec!["agent.resume".into(), session], pane: None })
+}
+
+pub async fn attach(site: Site, opening: Opening) -> Result<()> {
+    ensure!(has_terminal(), "attaching needs a terminal; `forge start` runs the workspace without one");
+    let start = plan(&site, opening, tty::size())?;
+    attach_with(&site, &start, late_request(&start)).await
+}
+
+async fn attach_with(site: &Site, start: &Start, errand: Option<Request>) -> Result<()> {
+    let terminal = Tty::open_own().context("cannot open the terminal")?;
+    let (connection, _) = launch::find_or_start(site, start, Some(terminal.as_fd())).await?;
+    let last_word = client::attach(connection, errand).await.map_err(|error| {
+        let log = site
+            .socket()
+            .map(|socket| socket.with_extension("log"))
+            .ok()
+            .filter(|log| fs::metadata(log).is_ok_and(|log| log.len() > 0));
+        log.map_or_else(
+            || anyhow!("{error:#}"),
+            |log| anyhow!("{error:#}\nThe server's log is {}", log.display()),
+        )
+    })?;
+    if !last_word.is_empty() {
+        output::print(format!("[{} {last_word}]", site.name())).ok();
+    }
+    Ok(())
+}
+
+pub async fn start(site: Site, opening: Opening, size: Size) -> Result<()> {
+    let start = plan(&site, opening, size)?;
+    start_with(&site, &start, late_request(&start)).await
+}
+
+async fn start_with(site: &Site, start: &Start, errand: Option<Request>) -> Result<()> {
+    let (mut connection, is_new) = launch::find_or_start(site, start, None).await?;
+    let problems: Vec<String> = connection.call(Request::Ready).await?;
+    if is_new {
+        problems.iter().for_each(output::warn);
+    } else {
+        output::warn(format!("{} is already running", site.root.display()));
+    }
+    if let Some(errand) = errand {
+        connection.call::<serde_json::Value>(errand).await?;
+    }
+    Ok(())
+}
+
+/// Sends `request`. If no workspace is running, starts one with `layout`, and attaches if it can.
+async fn open_in(site: Site, layout: Option<&str>, request: Request) -> Result<()> {
+    if let Some(mut connection) = launch::find(&site).await? {
+        return connection.call::<serde_json::Value>(request).await.map(drop);
+    }
+    let start = |size| Start { layout: layout.map(|name| AnyPath(name.into())), size, ..Start::default() };
+    if has_terminal() {
+        attach_with(&site, &start(tty::size()), Some(request)).await
+    } else {
+        start_with(&site, &start(DETACHED_SIZE), Some(request)).await
+    }
+}
+
+pub async fn edit(site: Site, files: &[PathBuf], wait: bool) -> Result<()> {
+    let files = files.iter().map(|file| location(file)).collect::<Result<_>>()?;
+    open_in(site, Some("editor"), Request::Edit { files, wait }).await
+}
+
+/// Reads `FILE[:LINE[:COL]]`, as compilers print it. A file that really has such a name wins.
+fn location(argument: &Path) -> Result<Location> {
+    let (mut file, mut numbers) = (argument, Vec::new());
+    while let Some((rest, last)) =
+        file.to_str().and_then(|text| text.rsplit_once(':')).filter(|_| numbers.len() < 2 && !file.exists())
+    {
+        match last.parse::<usize>() {
+            Ok(number) => numbers.insert(0, number),
+            Err(_) if last.is_empty() && numbers.is_empty() => {}
+            Err(_) => break,
+        }
+        file = Path::new(rest);
+    }
+    match fs::metadata(file)
+        .and_then(|metadata| text::file::check_readable(&metadata, text::file::LARGEST))
+        .and_then(|()| fs::File::open(file))
+    {
+        Err(error) if error.kind() != io::ErrorKind::NotFound => {
+            Err(error).with_context(|| format!("cannot open {}", file.display()))
+        }
+        _ => Ok(Location {
+            path: AnyPath(path::absolute(file)?),
+            line: numbers.first().copied(),
+            column: numbers.get(1).copied(),
+        }),
+    }
+}
+
+pub async fn diff(site: Site, revision: Option<String>) -> Result<()> {
+    open_in(
+        site,
+        None,
+        Request::Command { words: std::iter::once("diff".into()).chain(revision).collect(), pane: None },
+    )
+    .await
+}
+
+pub async fn command(site: &Site, words: Vec<String>, pane: Option<String>) -> Result<()> {
+    output::print(launch::connect(site).await?.call::<String>(Request::Command { words, pane }).await?)
+}
+
+/// Also works on a server of another version.
+async fn identify(connection: &mut Connection) -> Result<(WorkspaceInfo, bool)> {
+    match tokio::time::timeout(ANSWER_TIME, connection.call(Request::Info))
+        .await
+        .context("the server does not answer")?
+    {
+        Ok(info) => Ok((info, true)),
+        Err(error) => error.downcast().map(|Incompatible(info)| (info, false)),
+    }
+}
+
+pub async fn list(json: bool) -> Result<()> {
+    let mut running = Vec::new();
+    for path in fs::read_dir(UserDirs::locate()?.runtime()?)?.flatten().map(|entry| entry.path()) {
+        if path.extension().is_some_and(|extension| extension == "sock")
+            && let Ok(Some(mut connection)) = Connection::open(&path, Role::User, None).await
+        {
+            running.extend(identify(&mut connection).await.map(|(info, _)| info));
+        }
+    }
+    running.sort_by(|a, b| a.root.cmp(&b.root));
+    if json {
+        return output::print_json(&running);
+    }
+    running.iter().try_for_each(|info| output::print(format!("{:>7}  {}", info.pid, info.root)))
+}
+
+pub async fn stop(site: &Site) -> Result<()> {
+    let Some(mut connection) = launch::find(site).await? else {
+        output::warn(format!("no workspace is running in {}", site.root.display()));
+        return Ok(());
+    };
+    let (server, is_compatible) = identify(&mut connection).await?;
+    if is_compatible {
+        connection.call::<()>(Request::Stop).await?;
+    } else {
+        // Every version saves its state on this signal.
+        kill(Pid::from_raw(server.pid as i32), Signal::SIGTERM)?;
+    }
+    // It is not our child, so there is nothing to wait on. An ended process has no program, even unreaped.
+    while fs::read_link(format!("/proc/{}/exe", server.pid)).is_ok() {
+        tokio::time::sleep(Duration::from_millis(1)).await;
+    }
+    output::print(format!("Stopped {}. `forge --resume` brings it back.", site.root.display()))
+}

@@ -1,0 +1,41 @@
+//! The client: it sets the terminal's modes, lends the terminal to the server, and takes it back.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, bail};
+use tokio::signal::unix::{SignalKind, signal};
+
+use crate::protocol::{Attachment, Connection, Event, FromServer, Request, ToServer};
+use crate::tty::{self, Takeover};
+
+/// A server that has hung must not keep the user's terminal in raw mode.
+const RELEASE_TIME: Duration = Duration::from_secs(1);
+
+/// Stays attached until detached, and returns the server's last word. `connection` was opened with
+/// the terminal. `errand` is sent along; if it fails, or is an edit that waits, its reply detaches.
+pub async fn attach(mut connection: Connection, errand: Option<Request>) -> Result<String> {
+    let mut resized = signal(SignalKind::window_change())?;
+    let mut told_to_end = std::pin::pin!(tty::told_to_end()?);
+    let _takeover = Takeover::begin().context("cannot set up the terminal")?;
+    let attachment = Attachment { size: tty::size(), environment: std::env::vars_os().collect() };
+    let attaching = connection.begin(Request::Attach(attachment)).await;
+    let waits = matches!(errand, Some(Request::Edit { wait: true, .. }));
+    if let Some(errand) = errand {
+        connection.begin(errand).await;
+    }
+    let outcome = loop {
+        tokio::select! {
+            message = connection.receive() => match message? {
+                FromServer::Event(Event::Detached { message }) if waits && !message.is_empty() => bail!("the file is still open: {message}"),
+                FromServer::Event(Event::Detached { message }) => return Ok(message),
+                FromServer::Reply { result: Err(reason), .. } => break Err(anyhow!(reason)),
+                FromServer::Reply { id, .. } if waits && id != attaching => break Ok(String::new()),
+                _ => {}
+            },
+            _ = resized.recv() => connection.send(&ToServer::Resized(tty::size())).await,
+            () = &mut told_to_end => break Ok(String::new()),
+        }
+    };
+    tokio::time::timeout(RELEASE_TIME, connection.call::<()>(Request::Release)).await.ok();
+    outcome
+}

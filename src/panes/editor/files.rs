@@ -1,0 +1,159 @@
+//! The `:` commands that open, save and close files.
+
+use std::path::PathBuf;
+
+use super::document::Message;
+use super::{EditorPane, Window};
+use crate::panes::Effect;
+use crate::paths::{self, AnyPath};
+use crate::protocol::Location;
+use crate::vim::Request;
+
+/// What to do once the disk has answered.
+pub enum Deferred {
+    Request(Request),
+    /// Quit this file, or all, if the saves went well. If not, their messages stay on screen.
+    QuitIfSaved {
+        all: bool,
+    },
+    /// The scratch buffer is being written to this file, which then takes its place.
+    NameScratch {
+        path: PathBuf,
+        then_quit: bool,
+    },
+    /// Only holds back keys that are meant for the reloaded text.
+    Reload,
+}
+
+impl Window {
+    pub(super) fn would_lose_text(&self) -> bool {
+        self.document().is_modified() && self.handle.is_only_viewer()
+    }
+
+    pub(super) fn discard(&self) {
+        if self.would_lose_text() {
+            self.document_mut().revert();
+        }
+    }
+}
+
+impl EditorPane {
+    pub(super) fn is_waiting_for_disk(&self) -> bool {
+        self.windows.iter().any(|window| window.document().is_busy())
+    }
+
+    pub(super) fn request(&mut self, request: Request) {
+        if self.is_waiting_for_disk() {
+            self.deferred = Some(Deferred::Request(request));
+        } else {
+            self.resume(Deferred::Request(request));
+        }
+    }
+
+    pub(super) fn resume(&mut self, deferred: Deferred) {
+        let result = match deferred {
+            Deferred::Request(request) => self.perform(request),
+            Deferred::QuitIfSaved { all: true } => {
+                self.check_saves().and_then(|()| self.perform(Request::QuitAll { force: false }))
+            }
+            Deferred::QuitIfSaved { all: false } => {
+                self.check_saves().and_then(|()| self.perform(Request::Quit { force: false }))
+            }
+            Deferred::NameScratch { path, then_quit } => self.check_saves().map(|()| {
+                let (line, column) = self.window().line_and_column();
+                self.window().document_mut().revert();
+                self.open(&Location { path: AnyPath(path), line: Some(line), column: Some(column) });
+                self.quit_after_saving(then_quit, false);
+            }),
+            Deferred::Reload => Ok(()),
+        };
+        if let Err(reason) = result {
+            self.message = Some(Message::Error(reason));
+        }
+    }
+
+    fn perform(&mut self, request: Request) -> Result<(), String> {
+        let site = &self.link.shared.site;
+        let current = self.window().document().path.clone();
+        let other_file = |path: Option<PathBuf>| {
+            path.map(|path| paths::resolve(&site.absolute(&path))).filter(|path| *path != current)
+        };
+        let refusal =
+            |name| format!("{name} has unsaved changes. :w saves them, and ! after the command drops them.");
+        match request {
+            Request::Write { path, force, then_quit, only_if_changed } => {
+                if let Some(target) = other_file(path) {
+                    self.window().document_mut().save_copy(target.clone(), force)?;
+                    if self.window().document().is_scratch() {
+                        self.deferred = Some(Deferred::NameScratch { path: target, then_quit });
+                    } else {
+                        self.quit_after_saving(then_quit, false);
+                    }
+                    return Ok(());
+                }
+                if !only_if_changed || self.window().document().is_modified() {
+                    self.window().document_mut().save(force)?;
+                }
+                self.quit_after_saving(then_quit, false);
+            }
+            Request::WriteAll { then_quit } => {
+                for window in self.windows.iter().filter(|window| window.document().is_modified()) {
+                    window.document_mut().save(false)?;
+                }
+                self.quit_after_saving(then_quit, true);
+            }
+            Request::Quit { force } => {
+                if !force && self.window().would_lose_text() {
+                    return Err(refusal(self.name_of(&self.window().document())));
+                }
+                let closed = self.windows.remove(0);
+                closed.discard();
+                if self.windows.is_empty() {
+                    self.link.ask(if closed.document().is_scratch() {
+                        Effect::Close
+                    } else {
+                        Effect::Emptied
+                    });
+                }
+                drop(closed);
+                self.keep_a_window();
+            }
+            Request::QuitAll { force } => {
+                if let Some(name) = crate::panes::Pane::unsaved(self).filter(|_| !force) {
+                    return Err(refusal(name));
+                }
+                self.windows.iter().for_each(Window::discard);
+                self.link.ask(Effect::Close);
+            }
+            Request::Edit { path, force } => match other_file(path) {
+                Some(path) => self.show(&path),
+                None if !force && self.window().document().is_modified() => {
+                    return Err(refusal(self.name_of(&self.window().document())));
+                }
+                None => {
+                    self.window().document_mut().revert();
+                    self.deferred = self.is_waiting_for_disk().then_some(Deferred::Reload);
+                }
+            },
+            Request::NextBuffer { forward: true } => self.windows.rotate_left(1),
+            Request::NextBuffer { forward: false } => self.windows.rotate_right(1),
+        }
+        Ok(())
+    }
+
+    /// The reason that a save has just failed, if one has.
+    fn check_saves(&self) -> Result<(), String> {
+        self.windows.iter().try_for_each(|window| match &window.document().message {
+            Some(Message::Error(reason)) => Err(reason.clone()),
+            _ => Ok(()),
+        })
+    }
+
+    fn quit_after_saving(&mut self, wanted: bool, all: bool) {
+        if wanted {
+            self.windows.iter().for_each(|window| window.document_mut().message = None);
+            self.deferred = Some(Deferred::QuitIfSaved { all });
+            self.link.waker.wake_by_ref();
+        }
+    }
+}

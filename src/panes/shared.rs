@@ -1,0 +1,75 @@
+//! What the panes of one workspace have in common, and how a pane asks for things outside itself.
+
+use std::cell::RefCell;
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::rc::Rc;
+use std::sync::Arc;
+use std::task::Waker;
+
+use super::editor::Documents;
+use super::watcher::Watcher;
+use crate::config::Settings;
+use crate::git::Git;
+use crate::layout::{PaneId, PaneSpec};
+use crate::paths::Site;
+use crate::protocol::Location;
+
+/// Something that only the workspace can do.
+pub enum Effect {
+    Close,
+    /// An editor has closed its last file.
+    Emptied,
+    Open(Location),
+}
+
+pub struct Shared {
+    pub site: Site,
+    pub settings: RefCell<Settings>,
+    /// What new processes start with.
+    pub environment: RefCell<Vec<(OsString, OsString)>>,
+    pub documents: Documents,
+    pub effects: RefCell<Vec<(PaneId, Effect)>>,
+    pub(super) git: Arc<Git>,
+    pub(super) watcher: Watcher,
+    /// Read once, since the link to it changes when the binary is replaced.
+    pub(super) forge_binary: PathBuf,
+}
+
+impl Shared {
+    /// `files_changed` is woken when something that a pane shows may have changed on disk.
+    pub fn new(site: Site, settings: Settings, files_changed: Waker) -> Self {
+        Self {
+            settings: settings.into(),
+            environment: RefCell::new(std::env::vars_os().collect()),
+            documents: Documents::default(),
+            effects: RefCell::default(),
+            git: Arc::new(Git::new(&site)),
+            watcher: Watcher::new(files_changed),
+            forge_binary: std::env::current_exe().unwrap_or_else(|_| "forge".into()),
+            site,
+        }
+    }
+}
+
+/// One pane's connection to its workspace.
+#[derive(Clone)]
+pub struct Link {
+    pub id: PaneId,
+    /// Has the pane's `update` called, and the pane redrawn.
+    pub waker: Waker,
+    pub shared: Rc<Shared>,
+}
+
+impl Link {
+    pub(super) fn ask(&self, effect: Effect) {
+        self.shared.effects.borrow_mut().push((self.id, effect));
+    }
+
+    /// The folder that `spec` names, or the workspace's root if it is gone.
+    pub(super) fn folder(&self, spec: &PaneSpec) -> PathBuf {
+        let site = &self.shared.site;
+        let named = spec.cwd.as_ref().and_then(|cwd| site.absolute(&cwd.0).canonicalize().ok());
+        named.filter(|dir| dir.is_dir()).unwrap_or_else(|| site.root.clone())
+    }
+}

@@ -1,0 +1,177 @@
+//! The server: one for each workspace. It owns all that must outlive a terminal.
+//!
+//! One loop owns the state, and never waits on a client, a pane or the disk. Everything else reaches it
+//! as an [`Event`].
+
+mod chrome;
+mod clients;
+mod commands;
+mod event;
+mod look;
+mod notices;
+mod overlay;
+mod peers;
+mod reading;
+mod requests;
+mod routing;
+mod saver;
+mod screen;
+mod slot;
+mod snapshot;
+mod workspace;
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use tokio::net::UnixListener;
+
+pub use commands::reference as command_reference;
+
+use crate::layout::Size;
+use crate::paths::Site;
+use clients::Clients;
+use event::{Event, Events, Hub, Probe};
+use peers::Peers;
+use saver::Saver;
+use screen::Screen;
+use workspace::Workspace;
+
+/// One save or checkout is many file events, so panes look only once they have had time to end.
+const FILE_EVENT_DELAY: Duration = Duration::from_millis(40);
+
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
+pub struct Start {
+    /// A layout's name, or the absolute path of its file.
+    pub layout: Option<crate::paths::AnyPath>,
+    pub resume: bool,
+    /// The conversation that the agent pane is to open.
+    pub session: Option<String>,
+    pub size: Size,
+}
+
+struct Server {
+    workspace: Workspace,
+    screen: Screen,
+    clients: Clients,
+    peers: Peers,
+    saver: Saver,
+    /// Requests that wait for something to become true.
+    probes: Vec<Probe>,
+    look_at_files: Option<Instant>,
+    is_stopping: bool,
+}
+
+/// Serves until the workspace is stopped, or its last pane closes.
+pub async fn run(site: Site, start: Start, listener: UnixListener) -> Result<()> {
+    let (hub, mut events) = Hub::new();
+    let (socket, told_to_end) = (site.socket()?, crate::tty::told_to_end()?);
+    let mut server = Server {
+        workspace: Workspace::open(site, &start, &hub),
+        screen: Screen::new(&hub),
+        clients: Clients::new(&hub),
+        peers: Peers::default(),
+        saver: Saver::new(&hub),
+        probes: Vec::new(),
+        look_at_files: None,
+        is_stopping: false,
+    };
+    let connections = tokio::spawn(peers::accept(listener, hub.clone(), server.info()));
+    tokio::spawn(async move {
+        told_to_end.await;
+        hub.send(Event::Terminate);
+    });
+    server.serve(&mut events).await;
+    server.shut_down(socket).await;
+    drop(events);
+    connections.await.ok();
+    Ok(())
+}
+
+impl Server {
+    async fn serve(&mut self, events: &mut Events) {
+        while !self.is_over() {
+            let deadline = self.settle();
+            if events.len() > 0 {
+                // A flooding pane has asked for another turn. Keys get theirs first.
+                tokio::task::yield_now().await;
+            }
+            let first = match deadline {
+                Some(deadline) => {
+                    tokio::time::timeout_at(deadline.into(), events.next()).await.ok().flatten()
+                }
+                None => events.next().await,
+            };
+            let waiting = events.len();
+            for event in first.into_iter().chain(std::iter::from_fn(|| events.try_next()).take(waiting)) {
+                if !self.is_over() {
+                    self.handle(event);
+                }
+            }
+        }
+    }
+
+    fn is_over(&self) -> bool {
+        self.is_stopping || self.workspace.is_empty()
+    }
+
+    fn handle(&mut self, event: Event) {
+        match event {
+            Event::Pane(pane) => self.workspace.update(pane),
+            Event::Terminal(peer) => self.read_terminal(peer),
+            Event::FilesChanged => {
+                self.look_at_files.get_or_insert(Instant::now() + FILE_EVENT_DELAY);
+            }
+            Event::JobDone => {}
+            Event::Joined(id, peer) => self.peers.add(id, peer),
+            Event::Told(peer, message) => self.hear(peer, message),
+            Event::Left(peer) => self.forget(peer),
+            Event::Probe(mut probe) => {
+                if !probe(self) {
+                    self.probes.push(probe);
+                }
+            }
+            Event::Terminate => self.is_stopping = true,
+        }
+    }
+
+    /// Does what follows from a batch of events. Returns when there is next something to do unprompted.
+    fn settle(&mut self) -> Option<Instant> {
+        let now = Instant::now();
+        if self.look_at_files.take_if(|due| *due <= now).is_some() {
+            self.workspace.files_changed();
+        }
+        self.workspace.arrange();
+        self.run_probes();
+        if self.is_over() {
+            return Some(now);
+        }
+        let next_save = self.saver.tick(&mut self.workspace, now);
+        self.workspace.arrange();
+        self.workspace.refresh_visible();
+        let next_frame = if self.clients.is_empty() { None } else { self.draw(now) };
+        [self.look_at_files, next_save, next_frame].into_iter().flatten().min()
+    }
+
+    fn run_probes(&mut self) {
+        let mut probes = std::mem::take(&mut self.probes);
+        probes.retain_mut(|probe| !probe(self));
+        self.probes = probes;
+    }
+
+    async fn shut_down(mut self, socket: PathBuf) {
+        // Some wait for the very pane whose closing has ended the workspace.
+        self.run_probes();
+        let message = match self.saver.save_now(&mut self.workspace) {
+            Err(error) => format!("stopped, but its state could not be saved: {error:#}"),
+            Ok(()) if self.workspace.is_empty() => String::new(),
+            Ok(()) => "stopped; `forge --resume` brings it back".to_owned(),
+        };
+        self.workspace.end_panes().await;
+        // Only now may another server start: until here, our agents held their conversations' locks.
+        std::fs::remove_file(socket).ok();
+        for peer in self.clients.ids() {
+            self.detach(peer, &message);
+        }
+    }
+}

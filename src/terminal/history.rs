@@ -1,0 +1,132 @@
+//! Lines that have left the screen: unwrapped, with their colours as SGR sequences, in compressed blocks.
+
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use vt100::capture::basic_formatted_to_plain;
+
+const BLOCK_BYTES: usize = 32 << 10;
+/// A longer line is broken, so that a program that never ends its line cannot fill the memory.
+const LONGEST_LINE: usize = 1 << 20;
+/// For the limit, long lines count as several of this length.
+const BYTES_PER_LINE: usize = 1024;
+
+struct Block {
+    first_line: usize,
+    weight: usize,
+    packed: Box<[u8]>,
+}
+
+impl Block {
+    fn unpack(&self) -> String {
+        let bytes = lz4_flex::block::decompress_size_prepended(&self.packed).expect("we packed it");
+        String::from_utf8(bytes).expect("we packed text")
+    }
+}
+
+/// Lines keep their numbers for life: the oldest are dropped, and numbering goes on.
+#[derive(Clone, Default)]
+pub struct History {
+    blocks: VecDeque<Rc<Block>>,
+    packed_weight: usize,
+    /// The newest lines, each ended by `\n` but perhaps the last, whose rest is still on screen.
+    recent: String,
+    first_recent_line: usize,
+    end: usize,
+    limit: usize,
+}
+
+impl History {
+    pub fn new(limit: usize) -> Self {
+        Self { limit, ..Self::default() }
+    }
+
+    /// The number of the first line that has not been ended yet.
+    pub fn end(&self) -> usize {
+        self.end
+    }
+
+    pub fn start(&self) -> usize {
+        let stored = self.blocks.front().map_or(self.first_recent_line, |block| block.first_line);
+        stored.max(self.end.saturating_sub(self.limit))
+    }
+
+    /// Adds to the unfinished line, and ends it if asked to.
+    pub(super) fn push(&mut self, styled: &str, ends_line: bool) {
+        self.recent.push_str(styled);
+        if ends_line || self.recent.len() > BLOCK_BYTES + LONGEST_LINE {
+            self.recent.push('\n');
+            self.end += 1;
+            if self.recent.len() >= BLOCK_BYTES {
+                self.pack();
+            }
+        }
+    }
+
+    /// Adds the screen's lines to a copy, without their pushing old ones over the limit.
+    pub(super) fn with_lines(&self, styled: &str) -> Self {
+        let mut copy = self.clone();
+        let count = styled.matches('\n').count() + 1;
+        copy.recent.extend([styled, "\n"]);
+        copy.end += count;
+        copy.limit = copy.limit.saturating_add(count);
+        copy
+    }
+
+    /// Takes back the newest line. An unfinished one must have been ended.
+    pub(super) fn pop(&mut self) -> Option<String> {
+        if self.recent.is_empty() {
+            let block = self.blocks.pop_back()?;
+            self.packed_weight -= block.weight;
+            (self.recent, self.first_recent_line) = (block.unpack(), block.first_line);
+        }
+        self.recent.pop();
+        self.end -= 1;
+        Some(self.recent.split_off(self.recent.rfind('\n').map_or(0, |at| at + 1)))
+    }
+
+    pub(super) fn unfinished_line(&self) -> &str {
+        self.recent.rsplit('\n').next().unwrap_or_default()
+    }
+
+    pub(super) fn clear(&mut self) {
+        *self = Self { first_recent_line: self.end, end: self.end, ..Self::new(self.limit) };
+    }
+
+    fn pack(&mut self) {
+        let weight = (self.end - self.first_recent_line).max(self.recent.len() / BYTES_PER_LINE);
+        let packed = lz4_flex::block::compress_prepend_size(self.recent.as_bytes()).as_slice().into();
+        self.blocks.push_back(Rc::new(Block { first_line: self.first_recent_line, weight, packed }));
+        self.packed_weight += weight;
+        self.recent.clear();
+        self.first_recent_line = self.end;
+        // The newest block stays whatever the limit: a resize passes the screen through here.
+        while self.blocks.len() > 1
+            && self.packed_weight - self.blocks[0].weight
+                >= self.limit.max(2 * usize::from(crate::layout::Size::MAX.rows))
+        {
+            self.packed_weight -= self.blocks[0].weight;
+            self.blocks.pop_front();
+        }
+    }
+
+    /// The plain text from line `first` on, without trailing blanks.
+    pub fn text_from(&self, first: usize) -> String {
+        let first = first.max(self.start());
+        let skipped = match first < self.first_recent_line {
+            true => self.blocks.partition_point(|block| block.first_line <= first) - 1,
+            false => self.blocks.len(),
+        };
+        let packed = self.blocks.range(skipped..).map(|block| (block.first_line, block.unpack()));
+        let mut text = String::new();
+        for (first_line, styled) in packed.chain([(self.first_recent_line, self.recent.clone())]) {
+            for line in styled.split_terminator('\n').skip(first.saturating_sub(first_line)) {
+                text.extend(basic_formatted_to_plain(line));
+                text.truncate(text.trim_end_matches(' ').len());
+                text.push('\n');
+            }
+        }
+        text.truncate(text.trim_end().len());
+        text
+    }
+}

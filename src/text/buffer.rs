@@ -1,0 +1,286 @@
+//! A rope whose every change is a value, so that typing, a reload and a merge share undo and anchors.
+
+use std::borrow::Cow;
+use std::cell::Cell;
+use std::rc::{Rc, Weak};
+use std::time::Duration;
+
+use ropey::Rope;
+use similar::{DiffTag, TextDiff, TextMerge};
+
+use super::{Lines, Pos};
+
+/// After this long a diff stops looking for the smallest answer, and gives a coarser one.
+const DIFF_TIME: Duration = Duration::from_millis(200);
+
+/// Names one state of a buffer. Undo returns to the earlier state's version.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Version(u64);
+
+/// A position that moves with the text around it.
+#[derive(Clone)]
+pub struct Anchor(Rc<Cell<Pos>>);
+
+impl Anchor {
+    pub fn get(&self) -> Pos {
+        self.0.get()
+    }
+
+    pub fn set(&self, pos: Pos) {
+        self.0.set(pos);
+    }
+}
+
+/// The extent of one change, for whoever keeps an index over the text.
+#[derive(Clone, Copy, Debug)]
+pub struct Splice {
+    pub start: Pos,
+    pub old_end: Pos,
+    pub new_end: Pos,
+    pub start_offset: usize,
+    pub old_len: usize,
+    pub new_len: usize,
+}
+
+impl Splice {
+    fn shift(&self, pos: Pos) -> Pos {
+        if pos < self.old_end {
+            // Staying put suits a rewritten line better than jumping to its start.
+            pos.min(self.new_end)
+        } else if pos.line == self.old_end.line {
+            Pos::new(self.new_end.line, self.new_end.byte + pos.byte - self.old_end.byte)
+        } else {
+            Pos::new(pos.line + self.new_end.line - self.old_end.line, pos.byte)
+        }
+    }
+}
+
+struct Edit {
+    at: Pos,
+    removed: String,
+    inserted: String,
+}
+
+/// What one `u` takes back.
+struct Step {
+    edits: Vec<Edit>,
+    cursor: Option<Pos>,
+    version: Version,
+}
+
+/// Lines are separated by `\n`, and the last has none: [`super::Format`] remembers what the file had.
+#[derive(Default)]
+pub struct Buffer {
+    rope: Rope,
+    done: Vec<Step>,
+    undone: Vec<Step>,
+    step_is_open: bool,
+    cursor_before_step: Option<Pos>,
+    versions_issued: u64,
+    anchors: Vec<Weak<Cell<Pos>>>,
+    splices: Vec<Splice>,
+}
+
+impl Lines for Buffer {
+    fn line_count(&self) -> usize {
+        self.rope.len_lines()
+    }
+
+    fn line(&self, index: usize) -> Cow<'_, str> {
+        let line = self.rope.line(index);
+        let ending = usize::from(index + 1 < self.rope.len_lines());
+        line.byte_slice(..line.len_bytes() - ending).into()
+    }
+}
+
+impl Buffer {
+    pub fn new(rope: Rope) -> Self {
+        Self { rope, ..Self::default() }
+    }
+
+    pub fn rope(&self) -> &Rope {
+        &self.rope
+    }
+
+    pub fn version(&self) -> Version {
+        self.done.last().map_or(Version::default(), |step| step.version)
+    }
+
+    pub fn anchor(&mut self, pos: Pos) -> Anchor {
+        let anchor = Rc::new(Cell::new(pos));
+        self.anchors.retain(|anchor| anchor.strong_count() > 0);
+        self.anchors.push(Rc::downgrade(&anchor));
+        Anchor(anchor)
+    }
+
+    /// The changes since the last call.
+    pub fn take_splices(&mut self) -> Vec<Splice> {
+        std::mem::take(&mut self.splices)
+    }
+
+    /// Makes the next edit start a new undo step, whose undoing returns to `cursor`.
+    pub fn start_step(&mut self, cursor: Option<Pos>) {
+        self.step_is_open = false;
+        self.cursor_before_step = cursor;
+    }
+
+    /// Returns the end of the inserted text.
+    pub fn replace(&mut self, start: Pos, end: Pos, text: &str) -> Pos {
+        if start == end && text.is_empty() {
+            return start;
+        }
+        let edit = Edit { at: start, removed: self.splice(start, end, text), inserted: text.to_owned() };
+        self.versions_issued += 1;
+        let version = Version(self.versions_issued);
+        match self.done.last_mut().filter(|_| self.step_is_open) {
+            Some(step) => {
+                step.edits.push(edit);
+                step.version = version;
+            }
+            None => {
+                self.done.push(Step { edits: vec![edit], cursor: self.cursor_before_step.take(), version })
+            }
+        }
+        self.step_is_open = true;
+        self.undone.clear();
+        start.after(text)
+    }
+
+    /// Turns the text into `new` as one undo step that touches only the lines that differ.
+    pub fn become_text(&mut self, new: &str) {
+        // With a line feed on both, the last line compares like any other.
+        let (old, new) = (format!("{}\n", self.rope), format!("{new}\n"));
+        let diff = TextDiff::configure().timeout(DIFF_TIME).diff_lines(old.as_str(), new.as_str());
+        // The diff also ends lines at a lone `\r`, so its line numbers are not the rope's.
+        let (old_starts, new_starts) = (starts(diff.iter_old_slices()), starts(diff.iter_new_slices()));
+        self.start_step(None);
+        for op in diff.ops().iter().rev().filter(|op| op.tag() != DiffTag::Equal) {
+            let (mut start, mut end) = (old_starts[op.old_range().start], old_starts[op.old_range().end]);
+            let mut text = new[new_starts[op.new_range().start]..new_starts[op.new_range().end]].to_owned();
+            let length = self.rope.len_bytes();
+            if end > length {
+                // The change reaches the added line feed, which the rope does not hold.
+                end = length;
+                if start > length {
+                    text.insert(0, '\n');
+                    start = length;
+                }
+                if text.pop().is_none() {
+                    start = start.saturating_sub(1);
+                }
+            }
+            self.replace(self.pos_at(start), self.pos_at(end), &text);
+        }
+        self.start_step(None);
+    }
+
+    /// Returns where the cursor belongs, or nothing at the oldest change.
+    pub fn undo(&mut self) -> Option<Pos> {
+        let step = self.done.pop()?;
+        for edit in step.edits.iter().rev() {
+            self.splice(edit.at, edit.at.after(&edit.inserted), &edit.removed);
+        }
+        let cursor = step.cursor();
+        self.undone.push(step);
+        self.step_is_open = false;
+        Some(self.clamp(cursor))
+    }
+
+    pub fn redo(&mut self) -> Option<Pos> {
+        let step = self.undone.pop()?;
+        for edit in &step.edits {
+            self.splice(edit.at, edit.at.after(&edit.removed), &edit.inserted);
+        }
+        let cursor = step.cursor();
+        self.done.push(step);
+        self.step_is_open = false;
+        Some(self.clamp(cursor))
+    }
+
+    pub fn offset(&self, pos: Pos) -> usize {
+        self.rope.line_to_byte(pos.line) + pos.byte
+    }
+
+    fn pos_at(&self, offset: usize) -> Pos {
+        let line = self.rope.byte_to_line(offset);
+        Pos::new(line, offset - self.rope.line_to_byte(line))
+    }
+
+    /// Returns the removed text.
+    fn splice(&mut self, start: Pos, old_end: Pos, text: &str) -> String {
+        let start_offset = self.offset(start);
+        let chars = self.rope.byte_to_char(start_offset)..self.rope.byte_to_char(self.offset(old_end));
+        let removed = self.rope.slice(chars.clone()).to_string();
+        self.rope.remove(chars.clone());
+        self.rope.insert(chars.start, text);
+        let (old_len, new_len) = (removed.len(), text.len());
+        let splice = Splice { start, old_end, new_end: start.after(text), start_offset, old_len, new_len };
+        for anchor in self.anchors.iter().filter_map(Weak::upgrade) {
+            anchor.set(splice.shift(anchor.get()));
+        }
+        self.splices.push(splice);
+        removed
+    }
+}
+
+impl Step {
+    fn cursor(&self) -> Pos {
+        self.cursor.or(self.edits.iter().map(|edit| edit.at).min()).unwrap_or_default()
+    }
+}
+
+/// The offset of each slice, and of the end.
+fn starts<'a>(slices: impl Iterator<Item = &'a str>) -> Vec<usize> {
+    let ends = slices.scan(0, |offset, slice| {
+        *offset += slice.len();
+        Some(*offset)
+    });
+    std::iter::once(0).chain(ends).collect()
+}
+
+/// Both sides' changes to `base`, or nothing where they overlap.
+pub fn merge(base: &Rope, ours: &Rope, theirs: &Rope) -> Option<String> {
+    let [base, ours, theirs] = [base, ours, theirs].map(|rope| format!("{rope}\n"));
+    let merge = TextMerge::from_lines(base.as_str(), ours.as_str(), theirs.as_str());
+    if merge.is_conflicted() {
+        return None;
+    }
+    let mut merged = merge.to_string();
+    merged.pop();
+    Some(merged)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded_cases(500))]
+
+        #[test]
+        fn becoming_any_text_is_one_undoable_step(old in "[ab\n\ré]{0,12}", new in "[ab\n\ré]{0,12}") {
+            let mut buffer = Buffer::new(old.as_str().into());
+            buffer.become_text(&new);
+            prop_assert_eq!(buffer.rope().to_string(), new);
+            buffer.undo();
+            prop_assert_eq!(buffer.rope().to_string(), old);
+        }
+    }
+
+    #[test]
+    fn anchors_follow_their_line_through_a_reload() {
+        let mut buffer = Buffer::new("one\ntwo\nthree".into());
+        let anchor = buffer.anchor(Pos::new(2, 3));
+        buffer.become_text("zero\none\n2\nthree");
+        assert_eq!(anchor.get(), Pos::new(3, 3));
+    }
+
+    #[test]
+    fn merging_keeps_both_sides_or_neither() {
+        let merged = |ours: &str, theirs: &str| merge(&"a\nb\nc".into(), &ours.into(), &theirs.into());
+        assert_eq!(merged("A\nb\nc", "a\nb\nC").as_deref(), Some("A\nb\nC"));
+        assert_eq!(merged("A\nb\nc", "x\nb\nc"), None);
+    }
+}
