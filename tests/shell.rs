@@ -40,7 +40,7 @@ fn vim_edits_a_file() {
     let screen = shell(&home);
     screen.press("vim --clean README.md<CR>");
     screen.wait_for("# Demo");
-    screen.press("ofirst<Esc><Esc>Osecond<Left>-<Esc>:wq<CR>");
+    screen.press("osecond<Left>-<End><CR>first<Esc>:wq<CR>");
     screen.wait_for("$ vim --clean README.md");
     assert_eq!(home.read("README.md"), "# Demo\nsecon-d\nfirst\n");
 }

@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 use nix::libc;
 
 use crate::paths::Site;
-use crate::protocol::{Connection, Role};
+use crate::protocol::{Connection, Request, Role, WorkspaceInfo};
 use crate::server::{self, Start};
 
 pub async fn find(site: &Site) -> Result<Option<Connection>> {
@@ -24,11 +24,16 @@ pub async fn connect(site: &Site) -> Result<Connection> {
 }
 
 /// Also says whether this call started the server.
-pub async fn find_or_start(
-    site: &Site,
-    start: &Start,
-    terminal: Option<BorrowedFd<'_>>,
-) -> Result<(Connection, bool)> {
+pub async fn find_or_start(site: &Site, start: &Start, terminal: Option<BorrowedFd<'_>>) -> Result<(Connection, bool)> {
+    let (mut connection, is_new) = connect_or_spawn(site, start, terminal).await?;
+    // A server that is stopping, or was just killed, still takes connections for a moment.
+    if !is_new && connection.call::<WorkspaceInfo>(Request::Info).await.is_err() {
+        return connect_or_spawn(site, start, terminal).await;
+    }
+    Ok((connection, is_new))
+}
+
+async fn connect_or_spawn(site: &Site, start: &Start, terminal: Option<BorrowedFd<'_>>) -> Result<(Connection, bool)> {
     let socket = site.socket()?;
     // With the lock, two commands at once start one server, and neither removes the other's socket.
     let lock = File::open(site.user.runtime()?)?;

@@ -54,13 +54,12 @@ impl Connection {
         };
         let descriptors: Vec<RawFd> = terminal.iter().map(AsRawFd::as_raw_fd).collect();
         let rights = [ControlMessage::ScmRights(&descriptors)];
+        // As with `send`, a failure shows at the next read.
         sendmsg::<()>(
             stream.as_raw_fd(),
             &[IoSlice::new(&[VERSION])],
             &rights[..descriptors.len()],
-            MsgFlags::empty(),
-            None,
-        )?;
+            MsgFlags::empty(), None).ok();
         let (reader, writer) = stream.into_split();
         let mut connection =
             Self { lines: BufReader::new(reader).lines(), writer, calls_made: 0, events: VecDeque::new() };
