@@ -111,7 +111,7 @@ fn prefix_keys_come_from_the_keymap() {
     screen.wait_for("2 logs");
     assert_eq!(home.each_pane("kind"), json!(["shell", "editor", "shell", "shell"]));
     screen.press("<C-a>p<C-a><Up><F1>");
-    screen.wait_for("Split the pane: right editor");
+    screen.wait_for("New editor");
 }
 
 #[test]
@@ -128,15 +128,8 @@ fn the_explorer_folds_away_in_a_small_window() {
 fn an_agent_may_look_but_not_act() {
     let home = Home::new();
     home.start("shell");
-    let runtime_dir = std::path::Path::new(&home.environment["XDG_RUNTIME_DIR"]).join("forge");
-    let socket = runtime_dir
-        .read_dir()
-        .unwrap()
-        .flatten()
-        .map(|entry| entry.path())
-        .find(|path| path.extension().unwrap() == "sock");
     tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(async {
-        let mut agent = Connection::open(&socket.unwrap(), Role::Agent, None).await.unwrap().unwrap();
+        let mut agent = Connection::open(&home.socket(), Role::Agent, None).await.unwrap().unwrap();
         assert_eq!(agent.call::<Vec<serde_json::Value>>(Request::List).await.unwrap().len(), 1);
         let acts = [
             Request::Send { pane: "shell".into(), input: Typed::Text("touch escaped\n".into()) },

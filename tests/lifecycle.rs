@@ -8,16 +8,11 @@ use serde_json::json;
 
 use crate::kit::*;
 
-fn attached(home: &Home) -> Screen {
-    let screen = home.attach(&["--layout", "shell"]);
-    screen.wait_for("\n$ ");
-    screen
-}
-
 #[test]
 fn the_terminal_is_restored_on_every_way_out() {
     let home = Home::new();
-    let ways: [(&dyn Fn(&Screen), u32); 6] = [
+    type Way<'a> = &'a dyn Fn(&Screen);
+    let ways: [(Way, u32); 6] = [
         (&|screen| screen.press("<C-b>d"), 0),
         (&|_| drop(home.forge(&["detach"])), 0),
         (&|screen| kill(screen.pid(), Signal::SIGTERM), 0),
@@ -26,7 +21,7 @@ fn the_terminal_is_restored_on_every_way_out() {
         (&|screen| screen.press("exit<CR>"), 0),
     ];
     for (leave, code) in ways {
-        let mut screen = attached(&home);
+        let mut screen = home.attach_shell();
         leave(&screen);
         assert_eq!(screen.wait_for_exit(), code);
         screen.wait_until_restored();

@@ -5,16 +5,10 @@ use vt100::Color;
 
 use crate::kit::*;
 
-fn shell(home: &Home) -> Screen {
-    let screen = home.attach(&["--layout", "shell"]);
-    screen.wait_for("\n$ ");
-    screen
-}
-
 #[test]
 fn bash_is_an_interactive_login_shell_with_colour() {
     let home = Home::new();
-    let screen = shell(&home);
+    let screen = home.attach_shell();
     screen.press(
         "shopt -q login_shell && [[ $- = *i* && ! -o posix ]] && echo \"login $FORGE_PANE $HISTFILE\"<CR>",
     );
@@ -37,7 +31,7 @@ fn any_other_shell_is_started_as_a_login_shell() {
 #[test]
 fn vim_edits_a_file() {
     let home = Home::new();
-    let screen = shell(&home);
+    let screen = home.attach_shell();
     screen.press("vim --clean README.md<CR>");
     screen.wait_for("# Demo");
     screen.press("osecond<Left>-<End><CR>first<Esc>:wq<CR>");
@@ -48,7 +42,7 @@ fn vim_edits_a_file() {
 #[test]
 fn less_pages_and_follows_a_resize() {
     let home = Home::new();
-    let screen = shell(&home);
+    let screen = home.attach_shell();
     screen.press("seq -f 'line %g.' 500 | less<CR>");
     screen.wait_for("line 47.");
     screen.press("<PageDown><Down>");
@@ -64,7 +58,7 @@ fn less_pages_and_follows_a_resize() {
 #[test]
 fn htop_draws_and_takes_function_keys() {
     let home = Home::new();
-    let screen = shell(&home);
+    let screen = home.attach_shell();
     screen.press("htop<CR>");
     screen.wait_for("F10Quit");
     screen.press("<F1>");
@@ -101,7 +95,7 @@ fn the_last_command_has_its_exit_code_and_whole_output() {
 #[test]
 fn ctrl_c_stops_a_flood_and_the_prefix_can_be_sent_on() {
     let home = Home::new();
-    let screen = shell(&home);
+    let screen = home.attach_shell();
     screen.press("yes flood<CR>");
     screen.wait_for("flood \nflood \n");
     screen.press("<C-c>");
@@ -113,7 +107,7 @@ fn ctrl_c_stops_a_flood_and_the_prefix_can_be_sent_on() {
 #[test]
 fn a_programs_escapes_never_reach_the_users_terminal() {
     let home = Home::new();
-    let screen = shell(&home);
+    let screen = home.attach_shell();
     screen.press(r"printf '\e]777;smuggled\a\eP+qsmuggled\e\\%s\n' shown<CR>");
     screen.wait_for("\nshown");
     let raw = String::from_utf8_lossy(&screen.seen().raw).into_owned();

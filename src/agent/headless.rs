@@ -33,7 +33,7 @@ pub async fn run(mut agent: Agent, prompt: String, json: bool) -> Result<()> {
     };
     let outcome = match agent.model() {
         Ok(model) => tokio::select! {
-            outcome = agent.turn(&model, prompt, &mut show) => outcome,
+            outcome = agent.turn(&model, prompt, Vec::new(), &mut show) => outcome,
             () = told_to_end => Err(anyhow!("interrupted")),
         },
         Err(error) => Err(error),

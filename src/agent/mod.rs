@@ -25,9 +25,21 @@ pub struct Options {
     pub resume: Option<Option<String>>,
 }
 
+/// The first leaves it to the provider, since a model that does not reason refuses the others.
+const EFFORTS: [&str; 4] = ["default", "low", "medium", "high"];
+
+/// What the user has chosen for this chat, over the settings.
+#[derive(Default)]
+struct Choice {
+    model: Option<String>,
+    previous_model: Option<String>,
+    /// An index into [`EFFORTS`].
+    effort: usize,
+}
+
 pub struct Agent {
     site: Site,
-    model_flag: Option<String>,
+    choice: Choice,
     journal: Journal,
     conversation: Conversation,
     toolbox: Toolbox,
@@ -47,7 +59,7 @@ impl Agent {
         let mut agent = Self {
             toolbox: Toolbox::new(&site, sandbox),
             site,
-            model_flag: options.model,
+            choice: Choice { model: options.model, ..Choice::default() },
             journal,
             conversation,
         };
@@ -57,9 +69,21 @@ impl Agent {
 
     /// Read anew for each turn, so that a model can be set up without restarting the chat.
     fn model(&self) -> Result<Model> {
-        Model::from_settings(
-            &Settings::load(&self.site, self.model_flag.as_deref(), &mut Vec::new()),
-            &self.site,
-        )
+        self.model_named(self.choice.model.as_deref())
+    }
+
+    fn model_named(&self, id: Option<&str>) -> Result<Model> {
+        let mut model = Model::from_settings(&Settings::load(&self.site, id, &mut Vec::new()), &self.site)?;
+        model.effort = Some(EFFORTS[self.choice.effort]).filter(|_| self.choice.effort > 0);
+        Ok(model)
+    }
+
+    fn choose_model(&mut self, id: &str) -> Result<()> {
+        let chosen = self.model_named(Some(id))?.id;
+        if let Some(current) = self.model().ok().filter(|current| current.id != chosen) {
+            self.choice.previous_model = Some(current.id);
+        }
+        self.choice.model = Some(chosen);
+        Ok(())
     }
 }

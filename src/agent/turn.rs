@@ -24,9 +24,10 @@ impl Agent {
         &mut self,
         model: &Model,
         prompt: String,
+        images: Vec<String>,
         tell: &mut dyn FnMut(Progress),
     ) -> Result<()> {
-        self.record(Entry::User { text: prompt }, tell)?;
+        self.record(Entry::User { text: prompt, images }, tell)?;
         let system = format!("{SYSTEM_PROMPT}\nThe workspace is {}.", self.site.root.display());
         let tools = self.toolbox.definitions().await;
         for _ in 0..MOST_STEPS {

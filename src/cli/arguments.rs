@@ -74,6 +74,9 @@ pub enum Command {
     /// List, read and drive panes. PANE is an id, a name from the layout, or a kind
     #[command(subcommand)]
     Pane(PaneCommand),
+    /// Save, load and list layouts
+    #[command(subcommand)]
+    Layout(LayoutCommand),
     /// Run a line of the command table, as a key would. `forge command commands` lists them
     #[allow(clippy::enum_variant_names)]
     Command {
@@ -110,6 +113,19 @@ pub enum Command {
     /// Be a workspace's server, listening on the socket that is standard input
     #[command(hide = true)]
     Server { start: String },
+}
+
+#[derive(Subcommand)]
+pub enum LayoutCommand {
+    /// Write the live layout; without a name, as this repo's own
+    Save { name: Option<String> },
+    /// Change to a layout. Panes with a job, unsaved text or a conversation are kept
+    Load {
+        #[arg(value_name = "NAME|FILE")]
+        name: PathBuf,
+    },
+    /// List the layouts
+    List,
 }
 
 #[derive(Subcommand)]

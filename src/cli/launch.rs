@@ -3,6 +3,7 @@
 use std::fs::{self, File, OpenOptions};
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::unix::fs::PermissionsExt;
 use std::os::unix::net::UnixListener;
 use std::process::{Command, Stdio};
 
@@ -24,7 +25,11 @@ pub async fn connect(site: &Site) -> Result<Connection> {
 }
 
 /// Also says whether this call started the server.
-pub async fn find_or_start(site: &Site, start: &Start, terminal: Option<BorrowedFd<'_>>) -> Result<(Connection, bool)> {
+pub async fn find_or_start(
+    site: &Site,
+    start: &Start,
+    terminal: Option<BorrowedFd<'_>>,
+) -> Result<(Connection, bool)> {
     let (mut connection, is_new) = connect_or_spawn(site, start, terminal).await?;
     // A server that is stopping, or was just killed, still takes connections for a moment.
     if !is_new && connection.call::<WorkspaceInfo>(Request::Info).await.is_err() {
@@ -33,7 +38,11 @@ pub async fn find_or_start(site: &Site, start: &Start, terminal: Option<Borrowed
     Ok((connection, is_new))
 }
 
-async fn connect_or_spawn(site: &Site, start: &Start, terminal: Option<BorrowedFd<'_>>) -> Result<(Connection, bool)> {
+async fn connect_or_spawn(
+    site: &Site,
+    start: &Start,
+    terminal: Option<BorrowedFd<'_>>,
+) -> Result<(Connection, bool)> {
     let socket = site.socket()?;
     // With the lock, two commands at once start one server, and neither removes the other's socket.
     let lock = File::open(site.user.runtime()?)?;
@@ -45,6 +54,7 @@ async fn connect_or_spawn(site: &Site, start: &Start, terminal: Option<BorrowedF
     fs::remove_file(&socket).ok();
     let listener =
         UnixListener::bind(&socket).with_context(|| format!("cannot listen on {}", socket.display()))?;
+    fs::set_permissions(&socket, fs::Permissions::from_mode(0o600))?;
     let log = OpenOptions::new().append(true).create(true).open(socket.with_extension("log"))?;
     let mut server = Command::new(std::env::current_exe()?);
     server
@@ -68,7 +78,7 @@ pub async fn serve(site: Site, start: &str) -> Result<()> {
     let listener = UnixListener::from(io::stdin().as_fd().try_clone_to_owned()?);
     nix::unistd::dup2_stdin(File::open("/dev/null")?)?;
     listener.set_nonblocking(true)?;
-    let log = site.socket()?.with_extension("log");
+    let log = site.runtime_file("log")?;
     server::run(site, serde_json::from_str(start)?, tokio::net::UnixListener::from_std(listener)?).await?;
     if fs::metadata(&log).is_ok_and(|log| log.len() == 0) {
         fs::remove_file(log).ok();

@@ -42,6 +42,7 @@ async fn run(arguments: Arguments) -> Result<ExitCode> {
         Some(Command::Edit { files, wait }) => workspace::edit(site()?, &files, wait).await?,
         Some(Command::Diff { revision }) => workspace::diff(site()?, revision).await?,
         Some(Command::Command { pane, words }) => workspace::command(&site()?, words, pane).await?,
+        Some(Command::Layout(command)) => workspace::layout(&site()?, command).await?,
         Some(Command::Pane(command)) => return pane::run(&site()?, command).await,
         Some(Command::Agent { prompt, options }) => agent::chat(site()?, prompt, options).await?,
         Some(Command::Run { prompt, json, options }) => agent::run(site()?, prompt, json, options).await?,

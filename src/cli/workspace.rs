@@ -10,19 +10,18 @@ use anyhow::{Context, Result, anyhow, ensure};
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 
-use super::arguments::Opening;
+use super::arguments::{LayoutCommand, Opening};
 use super::{launch, output};
+use crate::client::{self, Parting};
 use crate::config::{Settings, Shelf};
 use crate::layout::Size;
 use crate::paths::{AnyPath, Site, UserDirs};
-use crate::protocol::{Connection, Incompatible, Location, Request, Role, WorkspaceInfo};
+use crate::protocol::{self, Location, Request};
 use crate::server::Start;
 use crate::store::Journal;
+use crate::text;
 use crate::tty::{self, Tty};
-use crate::{client, text};
 
-/// A server that takes longer than this to say who it is has hung.
-const ANSWER_TIME: Duration = Duration::from_secs(2);
 const DETACHED_SIZE: Size = Size { cols: 200, rows: 50 };
 
 fn has_terminal() -> bool {
@@ -38,7 +37,7 @@ fn plan(site: &Site, opening: Opening, size: Size) -> Result<Start> {
     Ok(Start { layout, resume: opening.resume.is_some(), session: session.transpose()?, size })
 }
 
-pub fn layout_choice(site: &Site, choice: &Path) -> Result<AnyPath> {
+fn layout_choice(site: &Site, choice: &Path) -> Result<AnyPath> {
     if choice.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
         || choice.iter().count() > 1
     {
@@ -58,27 +57,35 @@ fn late_request(start: &Start) -> Option<Request> {
 pub async fn attach(site: Site, opening: Opening) -> Result<()> {
     ensure!(has_terminal(), "attaching needs a terminal; `forge start` runs the workspace without one");
     let start = plan(&site, opening, tty::size())?;
-    attach_with(&site, &start, late_request(&start)).await
+    let errand = late_request(&start);
+    attach_with(site, start, errand).await
 }
 
-async fn attach_with(site: &Site, start: &Start, errand: Option<Request>) -> Result<()> {
+async fn attach_with(mut site: Site, mut start: Start, mut errand: Option<Request>) -> Result<()> {
     let terminal = Tty::open_own().context("cannot open the terminal")?;
-    let (connection, _) = launch::find_or_start(site, start, Some(terminal.as_fd())).await?;
-    let last_word = client::attach(connection, errand).await.map_err(|error| {
-        let log = site
-            .socket()
-            .map(|socket| socket.with_extension("log"))
-            .ok()
-            .filter(|log| fs::metadata(log).is_ok_and(|log| log.len() > 0));
-        log.map_or_else(
-            || anyhow!("{error:#}"),
-            |log| anyhow!("{error:#}\nThe server's log is {}", log.display()),
-        )
-    })?;
-    if !last_word.is_empty() {
-        output::print(format!("[{} {last_word}]", site.name())).ok();
+    loop {
+        let (connection, _) = launch::find_or_start(&site, &start, Some(terminal.as_fd())).await?;
+        match client::attach(connection, errand.take()).await.map_err(|error| with_log(error, &site))? {
+            Parting::Switch(root) => {
+                (site, start) = (Site::at(&root, site.user)?, Start { size: tty::size(), ..Start::default() })
+            }
+            Parting::Left(last_word) if last_word.is_empty() => return Ok(()),
+            // The terminal may be gone.
+            Parting::Left(last_word) => {
+                return output::print(format!("[{} {last_word}]", site.name())).or(Ok(()));
+            }
+        }
     }
-    Ok(())
+}
+
+/// Points to the server's log, if it has anything to say.
+fn with_log(error: anyhow::Error, site: &Site) -> anyhow::Error {
+    match site.runtime_file("log") {
+        Ok(log) if fs::metadata(&log).is_ok_and(|log| log.len() > 0) => {
+            anyhow!("{error:#}\nThe server's log is {}", log.display())
+        }
+        _ => error,
+    }
 }
 
 pub async fn start(site: Site, opening: Opening, size: Size) -> Result<()> {
@@ -107,7 +114,7 @@ async fn open_in(site: Site, layout: Option<&str>, request: Request) -> Result<(
     }
     let start = |size| Start { layout: layout.map(|name| AnyPath(name.into())), size, ..Start::default() };
     if has_terminal() {
-        attach_with(&site, &start(tty::size()), Some(request)).await
+        attach_with(site, start(tty::size()), Some(request)).await
     } else {
         start_with(&site, &start(DETACHED_SIZE), Some(request)).await
     }
@@ -159,27 +166,19 @@ pub async fn command(site: &Site, words: Vec<String>, pane: Option<String>) -> R
     output::print(launch::connect(site).await?.call::<String>(Request::Command { words, pane }).await?)
 }
 
-/// Also works on a server of another version.
-async fn identify(connection: &mut Connection) -> Result<(WorkspaceInfo, bool)> {
-    match tokio::time::timeout(ANSWER_TIME, connection.call(Request::Info))
-        .await
-        .context("the server does not answer")?
-    {
-        Ok(info) => Ok((info, true)),
-        Err(error) => error.downcast().map(|Incompatible(info)| (info, false)),
-    }
+pub async fn layout(site: &Site, command: LayoutCommand) -> Result<()> {
+    let words = match command {
+        LayoutCommand::List => return Shelf::Layouts.names(site).iter().try_for_each(output::print),
+        LayoutCommand::Save { name } => std::iter::once("layout.save".into()).chain(name).collect(),
+        LayoutCommand::Load { name } => {
+            vec!["layout.load".into(), layout_choice(site, &name)?.0.display().to_string()]
+        }
+    };
+    self::command(site, words, None).await
 }
 
 pub async fn list(json: bool) -> Result<()> {
-    let mut running = Vec::new();
-    for path in fs::read_dir(UserDirs::locate()?.runtime()?)?.flatten().map(|entry| entry.path()) {
-        if path.extension().is_some_and(|extension| extension == "sock")
-            && let Ok(Some(mut connection)) = Connection::open(&path, Role::User, None).await
-        {
-            running.extend(identify(&mut connection).await.map(|(info, _)| info));
-        }
-    }
-    running.sort_by(|a, b| a.root.cmp(&b.root));
+    let running = protocol::running_workspaces(&UserDirs::locate()?).await?;
     if json {
         return output::print_json(&running);
     }
@@ -191,7 +190,7 @@ pub async fn stop(site: &Site) -> Result<()> {
         output::warn(format!("no workspace is running in {}", site.root.display()));
         return Ok(());
     };
-    let (server, is_compatible) = identify(&mut connection).await?;
+    let (server, is_compatible) = connection.identify().await?;
     if is_compatible {
         connection.call::<()>(Request::Stop).await?;
     } else {

@@ -66,7 +66,7 @@ impl Keymap {
         problems: &mut Vec<Problem>,
     ) -> Self {
         let mut draft = Draft::default();
-        Shelf::Keymaps.visit(site, name, "default", problems, &mut |source, entry, problems| {
+        Shelf::Keymaps.visit(site, name, ("default", "extends"), problems, &mut |source, entry, problems| {
             let added = draft.add(source, entry, check, problems);
             noting(problems, added);
         });

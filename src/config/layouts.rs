@@ -12,23 +12,22 @@ pub struct LoadedLayout {
     pub origin: Origin,
 }
 
-/// `choice` is a name, or an absolute path. The built-in default stands in for a broken layout.
-pub fn load_layout(site: &Site, choice: &Path, problems: &mut Vec<Problem>) -> LoadedLayout {
+/// `choice` is a name, or an absolute path.
+pub fn read_layout(site: &Site, choice: &Path) -> Result<LoadedLayout, Problem> {
     let found = if choice.is_absolute() {
-        let origin = if paths::resolve(choice).starts_with(site.root.join(".forge")) {
-            Origin::Repo
-        } else {
-            Origin::User
-        };
-        Source::read(choice, origin)
+        let is_in_repo =
+            choice.iter().any(|part| part == ".forge") && paths::resolve(choice).starts_with(&site.root);
+        Source::read(choice, if is_in_repo { Origin::Repo } else { Origin::User })
     } else {
         Shelf::Layouts.find(site, &choice.to_string_lossy(), Origin::Repo)
     };
-    parse(found, choice).unwrap_or_else(|problem| {
-        problems.push(problem);
-        parse(Shelf::Layouts.find(site, "default", Origin::BuiltIn), choice)
-            .expect("the default layout is valid")
-    })
+    parse(found, choice)
+}
+
+/// Stands in for a layout that is broken.
+pub fn built_in_layout(site: &Site) -> LoadedLayout {
+    parse(Shelf::Layouts.find(site, "default", Origin::BuiltIn), Path::new("default"))
+        .expect("the default layout is valid")
 }
 
 fn parse(found: Result<Option<Source>, Problem>, choice: &Path) -> Result<LoadedLayout, Problem> {

@@ -23,9 +23,12 @@ macro_rules! built_in {
 impl Shelf {
     fn built_in(self) -> &'static [(&'static str, &'static str)] {
         match self {
-            Self::Layouts => built_in!("layouts": "default", "shell", "editor"),
-            Self::Keymaps => built_in!("keymaps": "default"),
-            Self::Themes => built_in!("themes": "forge-dark"),
+            Self::Layouts => built_in!("layouts": "default", "shell", "editor", "review", "agents"),
+            Self::Keymaps => built_in!("keymaps": "default", "tmux", "alt"),
+            Self::Themes => built_in!("themes":
+                "forge-dark", "forge-light", "solarized-dark", "solarized-light", "catppuccin-mocha", "gruvbox-dark",
+                "kanagawa-wave", "system", "monochrome"
+            ),
         }
     }
 
@@ -47,7 +50,7 @@ impl Shelf {
         Some(parent.join(format!("{}s", self.noun())))
     }
 
-    fn files(self, site: &Site, origin: Origin) -> impl Iterator<Item = (String, PathBuf)> {
+    pub(super) fn files(self, site: &Site, origin: Origin) -> impl Iterator<Item = (String, PathBuf)> {
         let entries = self.folder(site, origin).and_then(|folder| fs::read_dir(folder).ok());
         entries.into_iter().flatten().flatten().map(|entry| entry.path()).filter_map(|path| {
             let is_toml = path.extension()?.eq_ignore_ascii_case("toml");
@@ -88,19 +91,20 @@ impl Shelf {
     }
 
     /// Calls `apply` with each top-level entry of `name`, after those of the files that it `extends`.
-    /// The built-in `fallback` stands in for a file that is missing or cannot be parsed.
+    /// The built-in `fallback` stands in for a file that is missing or cannot be parsed. The key `extends`
+    /// names a file's parent, where the file has that key.
     pub(super) fn visit(
         self,
         site: &Site,
         name: &str,
-        fallback: &str,
+        (fallback, extends): (&str, &str),
         problems: &mut Vec<Problem>,
         apply: &mut dyn FnMut(&Source, Entry, &mut Vec<Problem>),
     ) {
         let mut chain: Vec<Source> = Vec::new();
         let mut next = Some((name.to_lowercase(), Origin::Repo));
         while let Some((name, from)) = next.take() {
-            match self.link(site, &name, from, &chain) {
+            match self.link(site, (&name, from), extends, &chain) {
                 Ok((source, parent)) => {
                     // A file may extend the one that it overrides.
                     let below = if source.origin == Origin::Repo { Origin::User } else { Origin::BuiltIn };
@@ -117,7 +121,7 @@ impl Shelf {
         }
         for source in chain.iter().rev() {
             let entries = noting(problems, source.root().and_then(|root| source.entries(root)));
-            for entry in entries.into_iter().flatten().filter(|entry| entry.name() != "extends") {
+            for entry in entries.into_iter().flatten().filter(|entry| !entry.name().starts_with("extends")) {
                 apply(source, entry, problems);
             }
         }
@@ -127,8 +131,8 @@ impl Shelf {
     fn link(
         self,
         site: &Site,
-        name: &str,
-        from: Origin,
+        (name, from): (&str, Origin),
+        extends: &str,
         chain: &[Source],
     ) -> Result<(Source, Option<String>), Problem> {
         let missing = |cause| Problem::new(format!("{} `{name}`", self.noun()), cause);
@@ -138,8 +142,11 @@ impl Shelf {
         if chain.iter().any(|earlier| earlier.name == source.name) {
             return Err(Problem::new(&source.name, "`extends` leads back to this file"));
         }
-        let parent = match source.entries(source.root()?)?.into_iter().find(|entry| entry.name() == "extends")
-        {
+        let links = source
+            .entries(source.root()?)?
+            .into_iter()
+            .filter(|entry| [extends, "extends"].contains(&entry.name().as_str()));
+        let parent = match links.max_by_key(|entry| entry.name() == extends) {
             Some(Entry { key, value }) => {
                 let parent: String = source.convert(value)?;
                 self.check_name(site, &parent).map_err(|cause| source.problem(key.span(), cause))?;

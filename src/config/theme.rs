@@ -69,8 +69,12 @@ struct PendingStyle {
 }
 
 impl Theme {
+    /// The theme for those who have set `NO_COLOR`.
+    pub const COLORLESS: &str = "monochrome";
+
     /// Every theme is laid over the built-in default, so it need only say what differs.
-    pub fn load(site: &Site, name: &str, problems: &mut Vec<Problem>) -> Self {
+    pub fn load(site: &Site, name: &str, on_light_terminal: bool, problems: &mut Vec<Problem>) -> Self {
+        let extends = if on_light_terminal { "extends_light" } else { "extends" };
         let mut draft = Draft::default();
         let mut apply = |source: &Source, entry: Entry, problems: &mut Vec<Problem>| {
             let added = draft.add(source, entry, problems);
@@ -80,7 +84,7 @@ impl Theme {
             let entries = noting(problems, base.root().and_then(|root| base.entries(root)));
             entries.into_iter().flatten().for_each(|entry| apply(&base, entry, problems));
         }
-        Shelf::Themes.visit(site, name, BASE, problems, &mut |source, entry, problems| {
+        Shelf::Themes.visit(site, name, (BASE, extends), problems, &mut |source, entry, problems| {
             if (source.origin, source.name.ends_with("/forge-dark.toml")) != (Origin::BuiltIn, true) {
                 apply(source, entry, problems);
             }

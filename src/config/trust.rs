@@ -1,4 +1,4 @@
-//! The folders that the user trusts. Trust covers everything below a folder.
+//! What the user has agreed to: trusted folders, with everything below them, and the commands of a repo's layouts.
 //!
 //! Each grant is a file of its own, so two processes never overwrite each other's.
 
@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
+use crate::layout::{LayoutSpec, PaneSpec};
 use crate::paths::{self, Site};
 
 fn marker(site: &Site, subject: &[u8]) -> PathBuf {
@@ -27,4 +28,21 @@ pub fn is_trusted(site: &Site) -> bool {
 
 pub fn trust(site: &Site) -> Result<()> {
     grant(site, site.root.as_os_str().as_bytes())
+}
+
+/// A path holds no NUL, so this can never be taken for a trusted folder.
+fn command_subject(site: &Site, pane: &PaneSpec) -> Option<Vec<u8>> {
+    let command = serde_json::json!([pane.cwd, pane.command.as_ref()?]).to_string();
+    Some([site.root.as_os_str().as_bytes(), command.as_bytes()].join(&0))
+}
+
+pub fn are_commands_accepted(site: &Site, layout: &LayoutSpec) -> bool {
+    layout
+        .panes()
+        .filter_map(|pane| command_subject(site, pane))
+        .all(|subject| marker(site, &subject).exists())
+}
+
+pub fn accept_commands(site: &Site, panes: &[PaneSpec]) -> Result<()> {
+    panes.iter().filter_map(|pane| command_subject(site, pane)).try_for_each(|subject| grant(site, &subject))
 }

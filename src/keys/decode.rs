@@ -3,7 +3,7 @@
 //! crossterm's reader is not used: it can only read its own process's terminal, merges two quick
 //! Escs into one, stalls on `Esc O`, and does not say whether Alt arrived as an Esc.
 
-use super::{Code, Input, Key, LETTER_KEYS, Mods, PASTE_END, PASTE_START, TILDE_KEYS};
+use super::{Code, Input, Key, LETTER_KEYS, Mods, Mouse, PASTE_END, PASTE_START, Report, TILDE_KEYS};
 
 const ESC: u8 = 0x1b;
 /// No key is this long, so a longer control sequence is noise.
@@ -61,6 +61,14 @@ fn next_input(bytes: &[u8], more_follows: bool) -> Step {
     match bytes {
         [ESC] | [ESC, b'[' | b'O'] if more_follows => Step::NeedsMore,
         [ESC] | [ESC, ESC, ..] => key(1, Code::Esc),
+        // A terminal that lacks the SGR mouse encoding falls back to three bytes.
+        [ESC, b'[', b'M', code @ 32..=255, x @ 32..=255, y @ 32..=255, ..] => Step::Took(
+            6,
+            Some(Input::Mouse(Mouse::from_report(code - 32, ((x - 32).into(), (y - 32).into()), false))),
+        ),
+        [ESC, b']', b'1'] | [ESC, b']', b'1', b'0' | b'1'] | [ESC, b']', b'1', b'0' | b'1', b';', ..] => {
+            color_report(bytes)
+        }
         [ESC, b'[', b'0'..=b'~', ..] => control_sequence(bytes),
         [ESC, b'O', last, ..] if let Some(code) = letter_key(*last) => key(3, code),
         [ESC, rest @ ..] => match single_key(rest) {
@@ -101,21 +109,60 @@ fn control_sequence(bytes: &[u8]) -> Step {
         return Step::Took(2 + end, None);
     }
     let parameters = str::from_utf8(&body[..end]).unwrap_or_default();
-    Step::Took(3 + end, sequence_key(parameters, body[end]).map(Input::Key))
+    Step::Took(3 + end, sequence_input(parameters, body[end]))
 }
 
-fn sequence_key(parameters: &str, last: u8) -> Option<Key> {
-    let number = |index| parameters.split(';').nth(index)?.split(':').next()?.parse::<u32>().ok();
+/// `OSC 10 ; rgb:RRRR/GGGG/BBBB`, or 11 for the background. A channel has one to four digits.
+fn color_report(bytes: &[u8]) -> Step {
+    let end = bytes.iter().skip(1).position(|byte| [0x07, ESC].contains(byte)).map(|end| end + 1);
+    let Some(end) = end.filter(|end| bytes[*end] != ESC || end + 1 < bytes.len()) else {
+        return if bytes.len() < MAX_SEQUENCE { Step::NeedsMore } else { Step::Took(bytes.len(), None) };
+    };
+    let channel = |digits: &str| {
+        Some(
+            (u64::from(u16::from_str_radix(digits, 16).ok()?) * 255 / ((1 << (4 * digits.len().min(4))) - 1))
+                as u8,
+        )
+    };
+    let text = str::from_utf8(&bytes[..end]).ok().and_then(|text| text.split_once(':'));
+    let rgb = text.and_then(|(_, channels)| {
+        channels.split('/').take(3).map(channel).collect::<Option<Vec<_>>>()?.try_into().ok()
+    });
+    let report = rgb.map(if bytes[3] == b'0' { Report::Foreground } else { Report::Background });
+    Step::Took(end + if bytes[end] == ESC { 2 } else { 1 }, report.map(Input::Report))
+}
+
+fn sequence_input(parameters: &str, last: u8) -> Option<Input> {
+    let part = |index, part| {
+        parameters.trim_start_matches('<').split(';').nth(index)?.split(':').nth(part)?.parse::<u32>().ok()
+    };
+    let number = |index| part(index, 0);
     // The higher bits are Caps Lock, Num Lock and modifiers that keyboards rarely have.
-    let mods = Mods((number(1).unwrap_or(1).saturating_sub(1) & 0xf) as u8);
+    let mut mods = Mods((number(1).unwrap_or(1).saturating_sub(1) & 0xf) as u8);
     let code = match last {
-        b'Z' => return Some(Key::new(Code::Tab, mods.with(Mods::SHIFT))),
-        b'u' => numbered_key(number(0)?)?,
+        b'M' | b'm' if parameters.starts_with('<') => {
+            let position = (number(1)?.try_into().ok()?, number(2)?.try_into().ok()?);
+            return Some(Input::Mouse(Mouse::from_report(
+                number(0)?.try_into().ok()?,
+                position,
+                last == b'm',
+            )));
+        }
+        b'I' | b'O' if parameters.is_empty() => return Some(Input::Focus(last == b'I')),
+        b'n' if parameters.starts_with("?997;") => return Some(Input::Report(Report::ColorsChanged)),
+        b'Z' => {
+            mods = mods.with(Mods::SHIFT);
+            Code::Tab
+        }
+        // kitty names the unshifted key, and after a colon what Shift makes of it.
+        b'u' => numbered_key(part(0, 1).filter(|_| mods.has(Mods::SHIFT)).or(number(0))?)?,
         b'~' if number(0)? == 27 => numbered_key(number(2)?)?,
         b'~' => TILDE_KEYS.iter().find(|(known, _)| Some(*known) == number(0))?.1,
         _ => letter_key(last)?,
     };
-    Some(Key::new(code, mods))
+    let key = Key::new(code, mods);
+    // Older terminals send Ctrl+C whatever the layout, and users rely on it.
+    Some(Input::Key(if mods.has(Mods::CTRL) { key.on_latin_layout() } else { key }))
 }
 
 fn letter_key(letter: u8) -> Option<Code> {
@@ -129,7 +176,15 @@ fn numbered_key(number: u32) -> Option<Code> {
         13 => Code::Enter,
         27 => Code::Esc,
         8 | 127 => Code::Backspace,
-        // kitty puts keys that type nothing in the private use area.
+        // kitty puts the keypad, and keys that type nothing, in the private use area.
+        57399..=57416 => match "0123456789./*-+\r=,".as_bytes()[number as usize - 57399] {
+            b'\r' => Code::Enter,
+            byte => Code::Char(byte.into()),
+        },
+        57417..=57426 => {
+            use Code::*;
+            [Left, Right, Up, Down, PageUp, PageDown, Home, End, Insert, Delete][number as usize - 57417]
+        }
         0xe000..=0xf8ff => return None,
         _ => Code::Char(char::from_u32(number)?),
     })

@@ -2,10 +2,12 @@
 
 mod decode;
 mod encode;
+mod mouse;
 mod names;
 
 pub use decode::Decoder;
 pub use encode::encode;
+pub use mouse::{Mouse, MouseAction};
 pub use names::parse_notation;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -91,6 +93,15 @@ impl Key {
         Self { code: self.code, mods: self.mods.with(Mods::ALT) }
     }
 
+    /// The key in the same place on a US keyboard, if this is a letter of a Cyrillic layout.
+    pub fn on_latin_layout(self) -> Self {
+        const CYRILLIC: &str = "йцукенгшщзхъфывапролджэячсмитьбюёіїєЙЦУКЕНГШЩЗХЪФЫВАПРОЛДЖЭЯЧСМИТЬБЮЁІЇЄ№";
+        const LATIN: &str = "qwertyuiop[]asdfghjkl;'zxcvbnm,.`s]'QWERTYUIOP{}ASDFGHJKL:\"ZXCVBNM<>~S}\"#";
+        let latin =
+            CYRILLIC.chars().zip(LATIN.chars()).find(|(cyrillic, _)| self.code == Code::Char(*cyrillic));
+        latin.map_or(self, |(_, latin)| Self::new(Code::Char(latin), self.mods))
+    }
+
     /// The character that this key types, if it is not a chord.
     pub fn text(self) -> Option<char> {
         match self.code {
@@ -115,6 +126,19 @@ pub enum Input {
     /// receiver can decide which of the two was meant.
     Escaped(Key),
     Paste(Vec<u8>),
+    Mouse(Mouse),
+    /// The window, or the pane, has gained or lost the focus.
+    Focus(bool),
+    Report(Report),
+}
+
+/// What a terminal says about itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Report {
+    Foreground([u8; 3]),
+    Background([u8; 3]),
+    /// It has switched between light and dark.
+    ColorsChanged,
 }
 
 /// Pasted bytes as text with `\n` line ends. Terminals send a pasted line break as `\r`.

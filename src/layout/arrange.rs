@@ -26,6 +26,10 @@ pub(super) struct Claims<'a> {
 }
 
 impl Axis {
+    pub(super) fn across(self) -> Self {
+        if self == Self::Columns { Self::Rows } else { Self::Columns }
+    }
+
     fn gap(self) -> u16 {
         u16::from(self == Self::Columns)
     }
@@ -38,7 +42,7 @@ impl Axis {
 
 impl Claims<'_> {
     /// The least that `node` needs along `along` to show all its panes; zero if it shows none.
-    fn minimum(&self, node: &Node<PaneId>, along: Axis) -> u16 {
+    pub fn minimum(&self, node: &Node<PaneId>, along: Axis) -> u16 {
         match node {
             Node::Pane(pane) if (self.shown)(*pane) => along.smallest_frame(),
             Node::Pane(_) => 0,
@@ -148,11 +152,15 @@ impl Arrangement {
         self.frames.iter().find(|(id, _)| *id == pane).map(|(_, area)| *area)
     }
 
+    pub fn pane_at(&self, x: u16, y: u16) -> Option<(PaneId, Area)> {
+        self.frames.iter().copied().find(|(_, frame)| frame.contains(x, y))
+    }
+
     /// The panes that touch `pane` on that side.
     pub fn neighbours(&self, pane: PaneId, direction: Direction) -> Vec<PaneId> {
         let Some(own) = self.frame(pane) else { return Vec::new() };
         let axis = direction.axis();
-        let across = if axis == Axis::Columns { Axis::Rows } else { Axis::Columns };
+        let across = axis.across();
         let touches = |other: Area| {
             let (first, second) = if direction.is_forward() { (own, other) } else { (other, own) };
             let ((start, length), (a, a_length), (b, b_length)) =

@@ -1,10 +1,14 @@
 //! The split tree and its geometry, as plain values. It knows panes only by id.
 
 mod arrange;
+mod reshape;
 mod spec;
 mod tab;
 mod tabs;
+#[cfg(test)]
+mod tests;
 mod tree;
+mod write;
 
 use std::fmt;
 use std::str::FromStr;
@@ -12,7 +16,8 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 pub use arrange::{Arrangement, Divider};
-pub use spec::{CommandLine, LayoutSpec, PaneSpec, TabSpec};
+pub use reshape::{Edge, Preset};
+pub use spec::{CommandLine, LayoutSpec, MAX_DEPTH, MAX_PANES, PaneSpec, TabSpec};
 pub use tab::Tab;
 pub use tabs::Tabs;
 pub use tree::{Extent, Node};
@@ -92,6 +97,15 @@ impl Direction {
         if matches!(self, Self::Left | Self::Right) { Axis::Columns } else { Axis::Rows }
     }
 
+    pub fn opposite(self) -> Self {
+        match self {
+            Self::Left => Self::Right,
+            Self::Right => Self::Left,
+            Self::Up => Self::Down,
+            Self::Down => Self::Up,
+        }
+    }
+
     pub fn is_forward(self) -> bool {
         matches!(self, Self::Right | Self::Down)
     }
@@ -156,6 +170,20 @@ pub struct Area {
 impl Area {
     pub fn size(self) -> Size {
         Size { cols: self.cols, rows: self.rows }
+    }
+
+    pub fn contains(self, x: u16, y: u16) -> bool {
+        (self.x..self.x + self.cols).contains(&x) && (self.y..self.y + self.rows).contains(&y)
+    }
+
+    /// Without this many columns at each side, and rows at the top and the bottom.
+    pub fn inset(self, cols: u16, rows: u16) -> Self {
+        Self {
+            x: self.x + cols,
+            y: self.y + rows,
+            cols: self.cols.saturating_sub(2 * cols),
+            rows: self.rows.saturating_sub(2 * rows),
+        }
     }
 
     /// A pane's frame without the title row on top.

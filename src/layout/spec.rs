@@ -6,7 +6,9 @@ use super::{Axis, Extent, Kind, Node};
 use crate::paths::AnyPath;
 
 /// Each pane costs a process and a screen, so a layout that asks for more is a mistake.
-const MAX_PANES: usize = 256;
+pub const MAX_PANES: usize = 1000;
+/// Of splits within splits. The TOML and JSON readers refuse not much more.
+pub const MAX_DEPTH: usize = 32;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "WrittenLayout", into = "WrittenLayout")]
@@ -32,7 +34,9 @@ pub struct PaneSpec {
     pub files: Vec<AnyPath>,
     pub focus: bool,
     pub fold_below: Option<u16>,
-    /// Hidden from agents.
+    /// Out of sight until it is focused.
+    pub hidden: bool,
+    /// Kept from agents.
     pub private: bool,
     /// What the pane needs to resume, in a shape that only its kind knows.
     pub state: Option<serde_json::Value>,
@@ -101,6 +105,8 @@ struct Written {
     files: Vec<AnyPath>,
     #[serde(skip_serializing_if = "Option::is_none")]
     fold_below: Option<u16>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    hidden: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     private: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -202,7 +208,9 @@ impl From<Written> for Node<PaneSpec> {
         let (axis, mut children) =
             if node.rows.is_empty() { (Axis::Columns, node.columns) } else { (Axis::Rows, node.rows) };
         if children.is_empty() {
-            let Written { kind, name, cwd, command, files, focus, fold_below, private, state, .. } = node;
+            let Written {
+                kind, name, cwd, command, files, focus, fold_below, hidden, private, state, ..
+            } = node;
             let kind = kind.unwrap_or_default();
             return Self::Pane(PaneSpec {
                 kind,
@@ -212,6 +220,7 @@ impl From<Written> for Node<PaneSpec> {
                 files,
                 focus,
                 fold_below,
+                hidden,
                 private,
                 state,
             });
@@ -239,13 +248,19 @@ impl From<Written> for Node<PaneSpec> {
 
 impl From<LayoutSpec> for WrittenLayout {
     fn from(layout: LayoutSpec) -> Self {
+        let count = layout.tabs.len();
         let written = |(index, tab): (usize, TabSpec)| {
             let mut root = Written::from(tab.tree);
             if root.name.is_some() {
                 // On a tab, `name` is the tab's own.
                 root = Written { columns: vec![Checked(root)], ..Written::default() };
             }
-            Checked(Written { name: tab.name, zoomed: tab.zoomed, focus: index == layout.active, ..root })
+            Checked(Written {
+                name: tab.name,
+                zoomed: tab.zoomed,
+                focus: index == layout.active && count > 1,
+                ..root
+            })
         };
         Self { tab: layout.tabs.into_iter().enumerate().map(written).collect() }
     }
@@ -254,20 +269,30 @@ impl From<LayoutSpec> for WrittenLayout {
 impl From<Node<PaneSpec>> for Written {
     fn from(node: Node<PaneSpec>) -> Self {
         match node {
-            Node::Pane(PaneSpec { kind, name, cwd, command, files, focus, fold_below, private, state }) => {
-                Self {
-                    kind: Some(kind),
-                    name,
-                    cwd,
-                    command,
-                    files,
-                    focus,
-                    fold_below,
-                    private,
-                    state,
-                    ..Self::default()
-                }
-            }
+            Node::Pane(PaneSpec {
+                kind,
+                name,
+                cwd,
+                command,
+                files,
+                focus,
+                fold_below,
+                hidden,
+                private,
+                state,
+            }) => Self {
+                kind: Some(kind),
+                name,
+                cwd,
+                command,
+                files,
+                focus,
+                fold_below,
+                hidden,
+                private,
+                state,
+                ..Self::default()
+            },
             Node::Split(axis, children) => {
                 let sized = |(extent, child)| {
                     Checked(Self { size: Some(WrittenExtent(extent)), ..Self::from(child) })

@@ -38,6 +38,15 @@ impl<T> Node<T> {
         }
     }
 
+    pub fn depth(&self) -> usize {
+        match self {
+            Self::Pane(_) => 0,
+            Self::Split(_, children) => {
+                1 + children.iter().map(|(_, child)| child.depth()).max().unwrap_or(0)
+            }
+        }
+    }
+
     pub fn map<U>(&self, convert: &mut impl FnMut(&T) -> U) -> Node<U> {
         match self {
             Self::Pane(pane) => Node::Pane(convert(pane)),
@@ -96,7 +105,7 @@ impl<T: Copy + PartialEq> Node<T> {
         if let Extent::Share(freed) = freed {
             let heir = children[neighbours].iter_mut().find(|(extent, _)| matches!(extent, Extent::Share(_)));
             if let Some((Extent::Share(share), _)) = heir {
-                *share += freed;
+                *share = (*share + freed).min(Extent::WHOLE);
             }
         }
         if children.len() == 1 {

@@ -154,7 +154,11 @@ impl Pane for DiffPane {
     }
 
     fn input(&mut self, input: Input) {
-        let (Input::Key(key), Some(Ok(diff))) = (input, &self.diff) else { return };
+        let Some(Ok(diff)) = &self.diff else { return };
+        if let Input::Mouse(mouse) = input {
+            self.cursor.mouse(mouse, diff.rows.len());
+        }
+        let Input::Key(key) = input else { return };
         if self.cursor.key(key, diff.rows.len()) || self.cursor.selected >= diff.rows.len() {
             return;
         }

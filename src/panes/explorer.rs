@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::{Drawn, Effect, Job, Link, Pane, View};
 use crate::config::{FileIcons, Theme};
 use crate::git::Change;
-use crate::keys::{Code, Input};
+use crate::keys::{Code, Input, Key};
 use crate::layout::PaneSpec;
 use crate::paths::AnyPath;
 use crate::ui::{self, ListCursor};
@@ -183,7 +183,11 @@ impl Pane for ExplorerPane {
     }
 
     fn input(&mut self, input: Input) {
-        let Input::Key(key) = input else { return };
+        let key = match input {
+            Input::Key(key) => key,
+            Input::Mouse(mouse) if self.cursor.mouse(mouse, self.rows.len()) => Key::ENTER,
+            _ => return,
+        };
         if self.cursor.key(key, self.rows.len()) {
             return;
         }

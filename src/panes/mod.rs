@@ -79,6 +79,9 @@ pub trait Pane: Any {
 
     fn resize(&mut self, _size: Size) {}
 
+    /// The settings have changed.
+    fn configure(&mut self) {}
+
     /// Files may have changed on disk.
     fn refresh(&mut self) {}
 

@@ -21,6 +21,7 @@ pub enum Effect {
     /// An editor has closed its last file.
     Emptied,
     Open(Location),
+    Notice(String),
 }
 
 pub struct Shared {
@@ -31,7 +32,7 @@ pub struct Shared {
     pub documents: Documents,
     pub effects: RefCell<Vec<(PaneId, Effect)>>,
     pub(super) git: Arc<Git>,
-    pub(super) watcher: Watcher,
+    pub watcher: Watcher,
     /// Read once, since the link to it changes when the binary is replaced.
     pub(super) forge_binary: PathBuf,
 }
@@ -41,7 +42,7 @@ impl Shared {
     pub fn new(site: Site, settings: Settings, files_changed: Waker) -> Self {
         Self {
             settings: settings.into(),
-            environment: RefCell::new(std::env::vars_os().collect()),
+            environment: RefCell::default(),
             documents: Documents::default(),
             effects: RefCell::default(),
             git: Arc::new(Git::new(&site)),
@@ -49,6 +50,22 @@ impl Shared {
             forge_binary: std::env::current_exe().unwrap_or_else(|_| "forge".into()),
             site,
         }
+    }
+
+    /// Into the editor's registers, and from there to the clipboard.
+    pub fn copy(&self, text: &str) {
+        if !text.is_empty() {
+            self.documents.registers.borrow_mut().copy(text);
+        }
+    }
+
+    /// What is on its way to the clipboard.
+    pub fn take_copied(&self) -> Option<Rc<str>> {
+        self.documents.registers.borrow_mut().for_clipboard.take()
+    }
+
+    pub fn last_copied(&self) -> Option<Rc<str>> {
+        self.documents.registers.borrow().get(None).map(|register| register.text.clone())
     }
 }
 

@@ -67,11 +67,15 @@ fn serve(orders: Receiver<Order>, own_orders: Sender<Order>, changed: Waker) -> 
     let mut watcher =
         RecommendedWatcher::new(handle, Config::default().with_event_kinds(EventKindMask::CORE))?;
     let mut trees: Vec<PathBuf> = Vec::new();
+    let mut folders = std::collections::HashSet::new();
     for order in orders {
         let in_a_tree = |folder: &Path| trees.iter().any(|tree| folder.starts_with(tree));
         let (start, wanted) = match order {
             Order::Folder(folder) => {
-                watcher.watch(&folder, RecursiveMode::NonRecursive).ok();
+                // Watching again covers a folder that was removed and made anew.
+                if watcher.watch(&folder, RecursiveMode::NonRecursive).is_ok() && folders.insert(folder) {
+                    changed.wake_by_ref();
+                }
                 continue;
             }
             Order::Tree(folder) if !in_a_tree(&folder) => {

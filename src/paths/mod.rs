@@ -119,7 +119,12 @@ impl Site {
     }
 
     pub fn socket(&self) -> Result<PathBuf> {
-        Ok(self.user.runtime()?.join(self.key()).with_extension("sock"))
+        self.runtime_file("sock")
+    }
+
+    /// A private file or folder that is of use only while the workspace runs.
+    pub fn runtime_file(&self, extension: &str) -> Result<PathBuf> {
+        Ok(self.user.runtime()?.join(self.key()).with_extension(extension))
     }
 
     /// Inside the git dir, nothing is committed, arrives with a clone, or is lost to `git clean`.

@@ -59,7 +59,10 @@ impl Connection {
             stream.as_raw_fd(),
             &[IoSlice::new(&[VERSION])],
             &rights[..descriptors.len()],
-            MsgFlags::empty(), None).ok();
+            MsgFlags::empty(),
+            None,
+        )
+        .ok();
         let (reader, writer) = stream.into_split();
         let mut connection =
             Self { lines: BufReader::new(reader).lines(), writer, calls_made: 0, events: VecDeque::new() };

@@ -92,6 +92,10 @@ pub enum Request {
     },
     /// Makes this connection speak for the pane that its process runs in.
     Register,
+    /// From a registered pane process whose user has asked for a theme, or with no name for the picker.
+    Theme {
+        name: Option<String>,
+    },
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -101,8 +105,14 @@ pub enum Event {
     Detached { message: String },
     /// Asks a registered pane process for its contents.
     TextWanted { id: u64 },
-    /// Tells a registered pane process which theme is now in use.
-    Theme { name: String },
+    /// Tells a registered pane process which theme is now in use, or that its file has changed.
+    Theme { name: String, on_light_terminal: bool },
+    /// Hands a registered pane process a message, as if the user had typed it there.
+    Message { text: String },
+    /// Asks an attached client to put this on its desktop's clipboard.
+    Copy { text: String },
+    /// The server has let go of this client's terminal, for it to attach to the workspace in this folder.
+    Switch { root: AnyPath },
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -189,7 +199,7 @@ pub struct PaneInfo {
     pub kind: Kind,
     pub name: Option<String>,
     pub title: String,
-    /// From 1.
+    /// From 1. The floating shell's is 0.
     pub tab: usize,
     pub focused: bool,
     pub cols: u16,

@@ -4,9 +4,11 @@
 //! both sides write lines of JSON, and either may speak first.
 
 mod connection;
+mod discover;
 mod messages;
 
 pub use connection::{Connection, Incompatible, receive_opening};
+pub use discover::running_workspaces;
 pub use messages::*;
 
 /// Raise this with any change to a message.

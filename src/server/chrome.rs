@@ -16,7 +16,7 @@ const LONGEST_TAB_LABEL: usize = 24;
 pub fn draw_borders(canvas: &mut Buffer, workspace: &Workspace) {
     let (theme, arrangement, tab) = (&workspace.look.theme, workspace.arrangement(), workspace.tabs.active());
     for (id, frame) in arrangement.frames.iter().filter(|(_, frame)| frame.rows > 0) {
-        let focused = *id == tab.focused();
+        let focused = *id == workspace.tabs.focused();
         let top = ui::row(ui::rect(*frame), 0);
         ui::fill(canvas, top, theme.text.patch(if focused { theme.border_focused } else { theme.border }));
         // The heavy line shows focus to those who cannot see its colour.
@@ -24,9 +24,15 @@ pub fn draw_borders(canvas: &mut Buffer, workspace: &Workspace) {
             canvas[position].set_symbol(if focused { "━" } else { "─" });
         }
         let title = workspace.slot(*id).map_or("", |slot| &slot.display.title);
-        let zoomed = if tab.zoomed { "(zoomed) " } else { "" };
+        let is_shell = workspace.slot(*id).is_ok_and(|slot| slot.spec.kind == Kind::Shell);
+        let marks = [(tab.zoomed, " (zoomed)"), (tab.synchronised && is_shell, " (typing in all)")];
+        let title = marks
+            .into_iter()
+            .filter(|(holds, _)| *holds)
+            .fold(title.to_owned(), |title, (_, mark)| title + mark);
+        let title = ui::shortened(&title, usize::from(top.width).saturating_sub(2));
         let style = if focused { theme.title_focused } else { theme.title };
-        ui::draw_line(canvas, top, &ui::span(&format!(" {title} {zoomed}"), style).into());
+        ui::draw_line(canvas, top, &ui::span(&format!(" {title} "), style).into());
     }
     let has_title_at = |x: u16, y: u16| {
         arrangement
@@ -55,7 +61,13 @@ pub fn tab_label(workspace: &Workspace, tab: &Tab) -> String {
     tab.name.clone().unwrap_or_else(title).chars().take(LONGEST_TAB_LABEL).collect()
 }
 
-pub fn draw_status(canvas: &mut Buffer, workspace: &Workspace, branch: Option<&str>, pending: &[Key]) {
+/// Returns each tab's index with the place of its label.
+pub fn draw_status(
+    canvas: &mut Buffer,
+    workspace: &Workspace,
+    branch: Option<&str>,
+    pending: &[Key],
+) -> Vec<(usize, Rect)> {
     let (theme, tabs) = (&workspace.look.theme, &workspace.tabs);
     let (_, mut area) = ui::split_bottom(canvas.area, 1);
     ui::fill(canvas, area, theme.text.patch(theme.status));
@@ -70,7 +82,7 @@ pub fn draw_status(canvas: &mut Buffer, workspace: &Workspace, branch: Option<&s
         let style = if index == tabs.active_index() { theme.status_active } else { theme.status };
         ui::span(&format!(" {} {} ", index + 1, tab_label(workspace, tab)), style)
     };
-    let mut labels: Vec<Span> = tabs.all().iter().enumerate().map(label).collect();
+    let labels: Vec<Span> = tabs.all().iter().enumerate().map(label).collect();
     let width = |spans: &[Span]| spans.iter().map(Span::width).sum::<usize>();
     let place = Line::from(vec![
         ui::span(&format!(" {} ", workspace.site().name()), theme.status.add_modifier(Modifier::BOLD)),
@@ -82,16 +94,24 @@ pub fn draw_status(canvas: &mut Buffer, workspace: &Workspace, branch: Option<&s
     // With more tabs than fit, the first ones make way for the active one.
     let first = (0..tabs.active_index())
         .find(|first| width(&labels[*first..=tabs.active_index()]) < area.width.into());
-    area = ui::draw_line(canvas, area, &Line::from(labels.split_off(first.unwrap_or(tabs.active_index()))));
-
+    let mut places = Vec::new();
+    for (index, label) in labels.into_iter().enumerate().skip(first.unwrap_or(tabs.active_index())) {
+        let rest = ui::draw_line(canvas, area, &label.into());
+        places.push((index, Rect { width: rest.x - area.x, ..area }));
+        area = rest;
+    }
     let hint = |command, word| {
         workspace.look.keymap.keys_for(Kind::Shell, command).map(|keys| format!("  {keys} {word} "))
     };
-    if pending.is_empty() {
+    if let Some(news) = &workspace.notices.brief {
+        let news = ui::shortened(&format!("{news} "), area.width.into());
+        ui::draw_line_right(canvas, area, &ui::span(&news, theme.success).into());
+    } else if pending.is_empty() {
         for hint in [hint("help", "keys"), hint("detach", "detach")].into_iter().rev().flatten() {
             area = ui::draw_line_right(canvas, area, &ui::span(&hint, theme.status).into());
         }
     }
+    places
 }
 
 pub fn draw_notices(canvas: &mut Buffer, workspace: &Workspace) {

@@ -5,58 +5,63 @@ use std::task::{Context, Poll, Waker};
 use std::time::Instant;
 
 use anyhow::{Context as _, Result, ensure};
+use crossterm::clipboard::CopyToClipboard;
 
-use super::Server;
-use super::event::{Event, Hub};
+use super::event::Event;
+use super::look::Surroundings;
 use super::peers::{Caller, PeerId};
-use crate::keys::Key;
+use super::{Server, environment};
+use crate::keys::{Input, MouseAction, Report};
 use crate::layout::Size;
+use crate::panes::ShellPane;
+use crate::paths::AnyPath;
 use crate::protocol::{self, Attachment};
-use crate::tty::{self, Painter, Tty};
+use crate::tty::{self, Depth, Painter, Tty};
 
-pub const DETACHED: &str = "detached; `forge` attaches again";
+/// Terminals drop a longer OSC 52, some after choking on it. The local clipboard still gets it.
+const LARGEST_OSC_COPY: usize = 1 << 20;
+
+/// How a client leaves.
+#[derive(Clone)]
+pub enum Leave {
+    Detach,
+    /// With these last words.
+    Ended(String),
+    Switch(AnyPath),
+}
 
 struct Client {
     tty: Tty,
     painter: Painter,
     waker: Waker,
+    reports_hover: Option<bool>,
+    last_used: Instant,
 }
 
-pub struct Clients {
-    attached: BTreeMap<PeerId, Client>,
-    /// The keys so far of a sequence, such as the prefix, and who typed them.
-    pub pending: (Option<PeerId>, Vec<Key>),
-    hub: Hub,
+impl Client {
+    /// For what is not part of a frame. A terminal that has stalled is not given an ever longer queue.
+    fn write(&mut self, bytes: &[u8]) {
+        if self.tty.output().len() < 2 * LARGEST_OSC_COPY {
+            self.tty.output().extend_from_slice(bytes);
+        }
+    }
 }
+
+#[derive(Default)]
+pub struct Clients(BTreeMap<PeerId, Client>);
 
 impl Clients {
-    pub fn new(hub: &Hub) -> Self {
-        Self { attached: BTreeMap::new(), pending: (None, Vec::new()), hub: hub.clone() }
-    }
-
     pub fn is_empty(&self) -> bool {
-        self.attached.is_empty()
+        self.0.is_empty()
     }
 
     pub fn ids(&self) -> Vec<PeerId> {
-        self.attached.keys().copied().collect()
+        self.0.keys().copied().collect()
     }
 
-    pub fn contains(&self, id: PeerId) -> bool {
-        self.attached.contains_key(&id)
-    }
-
-    /// Lets go of the terminal, which its client then restores.
-    pub fn release(&mut self, id: PeerId) {
-        self.attached.remove(&id);
-    }
-
-    /// The client was killed, and cannot restore its terminal itself.
-    pub fn abandon(&mut self, id: PeerId) {
-        if let Some(mut client) = self.attached.remove(&id) {
-            *client.tty.output() = tty::restore_sequence();
-            let _unfinished = client.tty.poll_flush(&mut Context::from_waker(Waker::noop()));
-        }
+    /// The one that was used last.
+    pub fn active(&self) -> Option<PeerId> {
+        self.0.iter().max_by_key(|(_, client)| client.last_used).map(|(id, _)| *id)
     }
 }
 
@@ -68,55 +73,131 @@ impl Server {
     ) -> Result<()> {
         ensure!(caller.runs_in.is_none(), "this terminal is already inside that workspace");
         let terminal = self.peers.get(caller.peer)?.terminal.take().context("the client sent no terminal")?;
-        let waker = self.clients.hub.waker(move || Event::Terminal(caller.peer));
+        let waker = self.workspace.hub().waker(move || Event::Terminal(caller.peer));
         waker.wake_by_ref();
-        self.clients.attached.insert(
-            caller.peer,
-            Client { tty: Tty::new(terminal)?, painter: Painter::new(size.clamped()), waker },
-        );
-        self.workspace.shared.environment.replace(environment);
-        self.workspace.resize(size);
-        self.workspace.changes.screen = true;
+        let painter = Painter::new(size.clamped(), Depth::of(&environment));
+        let mut client = Client {
+            tty: Tty::new(terminal)?,
+            painter,
+            waker,
+            reports_hover: None,
+            last_used: Instant::now(),
+        };
+        client.write(tty::ASK_COLORS);
+        self.clients.0.insert(caller.peer, client);
+        self.workspace.adapt(Surroundings {
+            no_color: tty::wants_no_color(&environment),
+            ..self.workspace.look.surroundings
+        });
+        environment::adopt(&self.workspace.shared, environment);
+        self.fit_active_client();
         Ok(())
     }
 
-    pub(super) fn detach(&mut self, id: PeerId, message: &str) {
-        self.clients.release(id);
-        self.peers.tell(id, protocol::Event::Detached { message: message.to_owned() });
+    /// The client that was used last sets the size.
+    fn fit_active_client(&mut self) {
+        if let Some(id) = self.clients.active() {
+            self.workspace.resize(self.clients.0[&id].painter.size());
+        }
+        self.workspace.changes.screen = true;
+    }
+
+    /// Lets go of the terminal. Its client restores it, unless it was killed and `restore` is set.
+    pub(super) fn release(&mut self, id: PeerId, restore: bool) {
+        let Some(mut client) = self.clients.0.remove(&id) else { return };
+        if restore {
+            *client.tty.output() = tty::restore_sequence();
+        }
+        let _unfinished = client.tty.poll_flush(&mut Context::from_waker(Waker::noop()));
+        self.fit_active_client();
+    }
+
+    pub(super) fn send_away(&mut self, id: PeerId, way: Leave) {
+        self.release(id, false);
+        let event = match way {
+            Leave::Detach => protocol::Event::Detached { message: "detached; `forge` attaches again".into() },
+            Leave::Ended(message) => protocol::Event::Detached { message },
+            Leave::Switch(root) => protocol::Event::Switch { root },
+        };
+        self.peers.tell(id, event);
     }
 
     pub(super) fn resize_client(&mut self, id: PeerId, size: Size) {
-        if let Some(client) = self.clients.attached.get_mut(&id) {
-            // What a terminal keeps on screen through a resize is anyone's guess.
-            client.painter = Painter::new(size.clamped());
-            self.workspace.resize(size);
+        if let Some(client) = self.clients.0.get_mut(&id) {
+            client.painter.restart(size.clamped());
+            client.last_used = Instant::now();
+            self.fit_active_client();
+        }
+    }
+
+    pub(super) fn repaint_clients(&mut self) {
+        self.clients.0.values_mut().for_each(|client| client.painter.restart(client.painter.size()));
+    }
+
+    pub(super) fn hear_terminal(&mut self, id: PeerId, report: Report) {
+        match report {
+            Report::ColorsChanged => {
+                self.clients.0.get_mut(&id).into_iter().for_each(|client| client.write(tty::ASK_COLORS))
+            }
+            Report::Background(rgb) => {
+                self.workspace
+                    .adapt(Surroundings { is_light: tty::is_light(rgb), ..self.workspace.look.surroundings });
+            }
+            Report::Foreground(_) => {}
         }
     }
 
     pub(super) fn read_terminal(&mut self, id: PeerId) {
-        let Some(client) = self.clients.attached.get_mut(&id) else { return };
-        match client.tty.poll_input(&mut Context::from_waker(&client.waker)) {
-            Poll::Pending => {}
-            Poll::Ready(Err(_closed)) => self.detach(id, ""),
-            Poll::Ready(Ok(inputs)) => {
-                client.waker.wake_by_ref();
-                // The client that was used last sets the size.
+        let Some(client) = self.clients.0.get_mut(&id) else { return };
+        let inputs = match client.tty.poll_input(&mut Context::from_waker(&client.waker)) {
+            Poll::Pending => return,
+            Poll::Ready(Err(_closed)) => return self.send_away(id, Leave::Ended(String::new())),
+            Poll::Ready(Ok(inputs)) => inputs,
+        };
+        client.waker.wake_by_ref();
+        for input in inputs {
+            let is_over = self.is_over();
+            let Some(client) = self.clients.0.get_mut(&id).filter(|_| !is_over) else { return };
+            let is_passive = match &input {
+                Input::Mouse(mouse) => mouse.action == MouseAction::Hover,
+                other => matches!(other, Input::Report(_) | Input::Focus(false)),
+            };
+            if !is_passive {
+                client.last_used = Instant::now();
                 self.workspace.resize(client.painter.size());
-                self.workspace.arrange();
-                for input in inputs {
-                    if self.clients.contains(id) && !self.is_over() {
-                        self.route(id, input);
-                    }
-                }
             }
+            self.workspace.arrange();
+            self.route(id, input);
         }
+    }
+
+    /// Passes what was copied on to the terminal that is in use, and to its desktop.
+    pub(super) fn share_clipboard(&mut self) {
+        let Some(text) = self.workspace.shared.take_copied() else { return };
+        let Some((id, client)) =
+            self.clients.active().and_then(|id| Some((id, self.clients.0.get_mut(&id)?)))
+        else {
+            return;
+        };
+        if text.len() <= LARGEST_OSC_COPY {
+            let mut sequence = Vec::new();
+            crossterm::queue!(sequence, CopyToClipboard::to_clipboard_from(text.as_bytes())).ok();
+            client.write(&sequence);
+        }
+        self.workspace.announce(format!("Copied {} characters", text.chars().count()));
+        self.peers.tell(id, protocol::Event::Copy { text: text.to_string() });
     }
 
     /// Returns when a pane that is being held back may be drawn.
     pub(super) fn draw(&mut self, now: Instant) -> Option<Instant> {
-        let frame = self.screen.compose(&mut self.workspace, &self.clients.pending.1, now);
-        for client in self.clients.attached.values_mut() {
+        let focused = self.workspace.slot(self.workspace.tabs.focused()).ok();
+        let hover = focused.and_then(|slot| slot.as_kind()).is_some_and(ShellPane::wants_hover);
+        let frame = self.screen.compose(&mut self.workspace, &self.routing, now);
+        for client in self.clients.0.values_mut() {
             frame.damage.iter().for_each(|rows| client.painter.invalidate(rows.clone()));
+            if client.reports_hover.replace(hover) != Some(hover) {
+                client.write(tty::mouse_sequence(hover));
+            }
             // A slow terminal skips frames, and later gets one that is up to date.
             let context = &mut Context::from_waker(&client.waker);
             if let Poll::Ready(Ok(())) = client.tty.poll_flush(context) {

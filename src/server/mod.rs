@@ -6,18 +6,23 @@
 mod chrome;
 mod clients;
 mod commands;
+mod environment;
 mod event;
+mod hints;
 mod look;
+mod mouse;
 mod notices;
 mod overlay;
 mod peers;
 mod reading;
 mod requests;
+mod roster;
 mod routing;
 mod saver;
 mod screen;
 mod slot;
 mod snapshot;
+mod trail;
 mod workspace;
 
 use std::path::PathBuf;
@@ -30,9 +35,11 @@ pub use commands::reference as command_reference;
 
 use crate::layout::Size;
 use crate::paths::Site;
-use clients::Clients;
+use clients::{Clients, Leave};
 use event::{Event, Events, Hub, Probe};
+use look::Reloader;
 use peers::Peers;
+use routing::Routing;
 use saver::Saver;
 use screen::Screen;
 use workspace::Workspace;
@@ -54,7 +61,9 @@ struct Server {
     workspace: Workspace,
     screen: Screen,
     clients: Clients,
+    routing: Routing,
     peers: Peers,
+    reloader: Reloader,
     saver: Saver,
     /// Requests that wait for something to become true.
     probes: Vec<Probe>,
@@ -67,13 +76,16 @@ pub async fn run(site: Site, start: Start, listener: UnixListener) -> Result<()>
     let (hub, mut events) = Hub::new();
     let (socket, told_to_end) = (site.socket()?, crate::tty::told_to_end()?);
     let mut server = Server {
+        reloader: Reloader::new(&site, &hub),
         workspace: Workspace::open(site, &start, &hub),
         screen: Screen::new(&hub),
-        clients: Clients::new(&hub),
+        clients: Clients::default(),
+        routing: Routing::default(),
         peers: Peers::default(),
         saver: Saver::new(&hub),
         probes: Vec::new(),
-        look_at_files: None,
+        // The first look also starts the watch on the settings, after start-up has had the processor.
+        look_at_files: Some(Instant::now() + FILE_EVENT_DELAY),
         is_stopping: false,
     };
     let connections = tokio::spawn(peers::accept(listener, hub.clone(), server.info()));
@@ -140,7 +152,9 @@ impl Server {
         let now = Instant::now();
         if self.look_at_files.take_if(|due| *due <= now).is_some() {
             self.workspace.files_changed();
+            self.reloader.files_changed();
         }
+        self.reloader.tick(&mut self.workspace);
         self.workspace.arrange();
         self.run_probes();
         if self.is_over() {
@@ -149,8 +163,14 @@ impl Server {
         let next_save = self.saver.tick(&mut self.workspace, now);
         self.workspace.arrange();
         self.workspace.refresh_visible();
+        self.workspace.note_view();
+        self.share_clipboard();
+        if std::mem::take(&mut self.workspace.look.is_news) {
+            self.peers.tell_panes(&self.workspace.look.as_event());
+        }
+        let next_hint = self.show_hints_when_due(now);
         let next_frame = if self.clients.is_empty() { None } else { self.draw(now) };
-        [self.look_at_files, next_save, next_frame].into_iter().flatten().min()
+        [self.look_at_files, next_save, next_hint, next_frame].into_iter().flatten().min()
     }
 
     fn run_probes(&mut self) {
@@ -167,11 +187,14 @@ impl Server {
             Ok(()) if self.workspace.is_empty() => String::new(),
             Ok(()) => "stopped; `forge --resume` brings it back".to_owned(),
         };
-        self.workspace.end_panes().await;
+        self.workspace.roster.close_all().await;
+        let site = self.workspace.site();
+        site.runtime_file("history").map(std::fs::remove_dir_all).ok();
+        site.runtime_file("ssh").map(std::fs::remove_file).ok();
         // Only now may another server start: until here, our agents held their conversations' locks.
         std::fs::remove_file(socket).ok();
         for peer in self.clients.ids() {
-            self.detach(peer, &message);
+            self.send_away(peer, Leave::Ended(message.clone()));
         }
     }
 }

@@ -6,6 +6,8 @@ const KEPT: usize = 200;
 pub struct Notices {
     all: Vec<String>,
     unread: usize,
+    /// Good news, which takes only a corner of the status line.
+    pub brief: Option<String>,
 }
 
 impl Notices {
@@ -31,6 +33,6 @@ impl Notices {
 
     /// Returns whether any was on screen.
     pub fn dismiss(&mut self) -> bool {
-        std::mem::take(&mut self.unread) > 0
+        (std::mem::take(&mut self.unread) > 0) | self.brief.take().is_some()
     }
 }

@@ -67,6 +67,19 @@ impl Peers {
         self.connected.get(&id).inspect(|peer| drop(peer.events.send(event)));
     }
 
+    pub fn tell_pane(&self, pane: PaneId, event: protocol::Event) -> Result<()> {
+        let peer = self.connected.values().find(|peer| peer.speaks_for == Some(pane));
+        Ok(peer.context("the pane's program is not listening")?.events.send(event)?)
+    }
+
+    /// Tells every process that has registered for a pane.
+    pub fn tell_panes(&self, event: &protocol::Event) {
+        self.connected
+            .values()
+            .filter(|peer| peer.speaks_for.is_some())
+            .for_each(|peer| drop(peer.events.send(event.clone())));
+    }
+
     /// Nothing unless a process has registered for the pane.
     pub fn ask_text(&mut self, pane: PaneId) -> Option<oneshot::Receiver<String>> {
         let peer = self.connected.values_mut().find(|peer| peer.speaks_for == Some(pane))?;
@@ -100,7 +113,7 @@ impl Server {
     }
 
     pub(super) fn forget(&mut self, id: PeerId) {
-        self.clients.abandon(id);
+        self.release(id, true);
         if let Some(pane) = self.peers.connected.remove(&id).and_then(|peer| peer.speaks_for) {
             self.workspace.change(pane, ShellPane::forget_report);
         }

@@ -58,14 +58,14 @@ async fn redacted<T: Send + 'static>(
 
 pub async fn list(caller: Caller, hub: &Hub) -> Result<Vec<PaneInfo>> {
     let describe = move |server: &mut Server| {
-        server.workspace.arrange();
+        server.workspace.arrange_all();
         let workspace = &server.workspace;
         let info = |slot: &Slot| PaneInfo {
             id: slot.id,
             kind: slot.spec.kind,
             name: slot.spec.name.clone(),
             title: slot.title(),
-            tab: workspace.tabs.index_of(slot.id).unwrap_or(0) + 1,
+            tab: workspace.tabs.index_of(slot.id).map_or(0, |index| index + 1),
             focused: slot.id == workspace.tabs.focused(),
             cols: slot.size.cols,
             rows: slot.size.rows,

@@ -7,6 +7,7 @@ use anyhow::{Context, Result, ensure};
 use serde_json::{Value, to_value};
 use tokio::time::timeout;
 
+use super::clients::Leave;
 use super::commands::{self, Done};
 use super::event::Hub;
 use super::peers::Caller;
@@ -15,7 +16,7 @@ use super::workspace::Place;
 use super::{Server, reading};
 use crate::keys::{self, Input};
 use crate::layout::{CommandLine, Kind, PaneId, PaneSpec};
-use crate::panes::{DiffPane, EditorPane};
+use crate::panes::EditorPane;
 use crate::paths::{self, AnyPath};
 use crate::protocol::{Location, Request, Role, Split, Typed};
 
@@ -23,8 +24,10 @@ use crate::protocol::{Location, Request, Role, Split, Typed};
 const PATIENCE: Duration = Duration::from_secs(5);
 
 pub async fn answer(request: Request, caller: Caller, hub: Hub) -> Result<Value> {
-    let only_looks =
-        matches!(request, Request::Info | Request::List | Request::Read { .. } | Request::Register);
+    let only_looks = matches!(
+        request,
+        Request::Info | Request::List | Request::Read { .. } | Request::Register | Request::Theme { .. }
+    );
     ensure!(caller.role == Role::User || only_looks, "an agent may list and read panes, but not act on them");
     let find = async |name: String| hub.with(move |server| server.workspace.find(&name, caller.role)).await;
     Ok(match request {
@@ -40,7 +43,7 @@ pub async fn answer(request: Request, caller: Caller, hub: Hub) -> Result<Value>
         }
         Request::Release => to_value(
             hub.with(move |server| {
-                server.clients.release(caller.peer);
+                server.release(caller.peer, false);
                 Ok(())
             })
             .await?,
@@ -63,6 +66,22 @@ pub async fn answer(request: Request, caller: Caller, hub: Hub) -> Result<Value>
             to_value(timeout(limit, wait).await.ok().transpose()?.is_some())?
         }
         Request::Edit { files, wait } => to_value(edit(files, wait, &hub).await?)?,
+        Request::Theme { name } => {
+            let choose = move |server: &mut Server| {
+                let pane = server
+                    .peers
+                    .get(caller.peer)?
+                    .speaks_for
+                    .context("only a pane's program may ask for a theme")?;
+                commands::run(
+                    &mut server.workspace,
+                    &std::iter::once("theme".into()).chain(name).collect::<Vec<_>>(),
+                    pane,
+                    true,
+                )
+            };
+            to_value(finish(hub.with(choose).await?, &hub).await?)?
+        }
         Request::Register => to_value(hub.with(move |server| server.register(caller)).await?)?,
     })
 }
@@ -72,7 +91,7 @@ pub(super) async fn until_slot(hub: &Hub, pane: PaneId, holds: impl Fn(&Slot) ->
     hub.until(move |server| Ok(server.workspace.slot(pane).ok().is_none_or(&holds).then_some(()))).await.ok();
 }
 
-async fn until_ready(hub: &Hub, pane: PaneId) {
+pub(super) async fn until_ready(hub: &Hub, pane: PaneId) {
     timeout(PATIENCE, until_slot(hub, pane, Slot::is_ready)).await.ok();
 }
 
@@ -83,33 +102,35 @@ async fn stop(hub: &Hub) -> Result<()> {
 }
 
 async fn command(words: Vec<String>, pane: Option<PaneId>, caller: Caller, hub: &Hub) -> Result<String> {
-    let shows_diff = words.first().is_some_and(|name| name == "diff");
     let run = move |server: &mut Server| {
         let pane = pane.unwrap_or_else(|| server.pane_of(caller));
-        let done = commands::run(&mut server.workspace, &words, pane, false)?;
-        if let Done::Detach = done {
-            server
-                .clients
-                .ids()
-                .into_iter()
-                .for_each(|client| server.detach(client, super::clients::DETACHED));
-        }
-        Ok((done, server.workspace.tabs.focused()))
+        commands::run(&mut server.workspace, &words, pane, false)
     };
-    match hub.with(run).await? {
-        (Done::Output { text, .. }, _) => return Ok(text),
-        (Done::Stop, _) => stop(hub).await?,
-        // Only Git knows whether the revision exists.
-        (_, pane) if shows_diff => {
-            until_slot(hub, pane, Slot::is_settled).await;
-            let fault = hub
-                .with(move |server| Ok(server.workspace.slot(pane)?.as_kind().and_then(DiffPane::fault)))
-                .await?;
-            fault.map_or(Ok(()), |fault| Err(anyhow::anyhow!(fault)))?;
+    finish(hub.with(run).await?, hub).await
+}
+
+/// Does what a command has left to do, for a script. Gives what it should print.
+async fn finish(mut done: Done, hub: &Hub) -> Result<String> {
+    loop {
+        match done {
+            Done::Later(rest) => done = rest.await?,
+            Done::Output { text, .. } | Done::Said(text) => return Ok(text),
+            Done::Quietly => return Ok(String::new()),
+            Done::Stop => return stop(hub).await.map(|()| String::new()),
+            Done::Leave(way) => {
+                let leave = move |server: &mut Server| {
+                    let clients = if let Leave::Switch(_) = way {
+                        Vec::from_iter(server.clients.active())
+                    } else {
+                        server.clients.ids()
+                    };
+                    clients.into_iter().for_each(|client| server.send_away(client, way.clone()));
+                    Ok(String::new())
+                };
+                return hub.with(leave).await;
+            }
         }
-        _ => {}
     }
-    Ok(String::new())
 }
 
 async fn split(
@@ -120,13 +141,20 @@ async fn split(
     ensure!(command.is_empty() || kind == Kind::Shell, "only a shell pane takes a command");
     let add = move |server: &mut Server| {
         let origin = server.pane_of(caller);
+        let tiled = server
+            .workspace
+            .tabs
+            .of(origin)
+            .by_recency()
+            .find(|pane| *pane == origin)
+            .unwrap_or(server.workspace.tabs.active().focused());
         let spec = PaneSpec {
             command: CommandLine::from_words(command),
             ..server.workspace.spec_beside(origin, kind)
         };
         server.workspace.add(
             spec,
-            direction.map_or(Place::NewTab, |direction| Place::Beside(origin, direction)),
+            direction.map_or(Place::NewTab, |direction| Place::Beside(tiled, direction)),
             focus,
         )
     };
@@ -186,10 +214,7 @@ impl Server {
     fn register(&mut self, caller: Caller) -> Result<()> {
         let pane = caller.runs_in.context("only a process in a pane can register")?;
         self.peers.get(caller.peer)?.speaks_for = Some(pane);
-        self.peers.tell(
-            caller.peer,
-            crate::protocol::Event::Theme { name: self.workspace.look.theme_name.clone() },
-        );
+        self.peers.tell(caller.peer, self.workspace.look.as_event());
         Ok(())
     }
 

@@ -5,12 +5,13 @@ use std::task::Waker;
 use std::time::{Duration, Instant};
 
 use ratatui::buffer::Buffer;
+use ratatui::layout::{Position, Rect};
 
-use super::chrome;
 use super::event::{Event, Hub};
+use super::routing::Routing;
 use super::workspace::Workspace;
-use crate::keys::Key;
-use crate::layout::Area;
+use super::{chrome, hints};
+use crate::layout::{Area, PaneId};
 use crate::panes::{Job, View};
 use crate::tty::Cursor;
 use crate::{git, ui};
@@ -31,6 +32,8 @@ pub struct Frame<'a> {
 pub struct Screen {
     canvas: Buffer,
     cursor: Option<Cursor>,
+    /// Each tab's index, and where its label is.
+    tab_labels: Vec<(usize, Rect)>,
     branch: Option<String>,
     branch_lookup: Job<Option<String>>,
     waker: Waker,
@@ -38,72 +41,74 @@ pub struct Screen {
 
 impl Screen {
     pub fn new(hub: &Hub) -> Self {
+        let waker = hub.waker(|| Event::JobDone);
         Self {
             canvas: Buffer::default(),
             cursor: None,
+            tab_labels: Vec::new(),
             branch: None,
             branch_lookup: Job::default(),
-            waker: hub.waker(|| Event::JobDone),
+            waker,
         }
     }
 
-    pub fn compose(&mut self, workspace: &mut Workspace, pending: &[Key], now: Instant) -> Frame<'_> {
-        let mut from_scratch = std::mem::take(&mut workspace.changes.screen);
-        let (mut due, mut next) = (Vec::new(), None::<Instant>);
-        for slot in workspace.slots_mut().filter(|slot| slot.display.is_dirty) {
-            if slot.display.pace > now + BURST {
-                next =
-                    Some(next.map_or(slot.display.pace - BURST, |next| next.min(slot.display.pace - BURST)));
-                continue;
-            }
-            slot.display.is_dirty = false;
-            slot.display.pace = slot.display.pace.max(now) + FRAME;
-            let title = slot.title();
-            from_scratch |= title != slot.display.title;
-            slot.display.title = title;
-            due.push(slot.id);
-        }
-        from_scratch |= self.follow_branch(workspace, from_scratch);
-        let is_covered = workspace.modal.is_some() || !workspace.notices.unread().is_empty();
-        from_scratch |= is_covered && !due.is_empty();
+    pub fn canvas(&self) -> &Buffer {
+        &self.canvas
+    }
 
-        let window = ui::rect(Area::from(workspace.size()));
+    pub fn tab_at(&self, x: u16, y: u16) -> Option<usize> {
+        self.tab_labels.iter().find(|(_, label)| label.contains(Position::new(x, y))).map(|(index, _)| *index)
+    }
+
+    pub fn compose(&mut self, workspace: &mut Workspace, routing: &Routing, now: Instant) -> Frame<'_> {
+        let shown = workspace.shown_panes();
+        let (due, next) = take_due(workspace, &shown, now);
+        let floating = workspace.floating();
+        let is_covered = |pane: &PaneId| {
+            let is_under_floating = floating.is_some_and(|(above, _)| above != *pane);
+            let has_popup =
+                workspace.modal.is_some() || routing.shows_hints() || !workspace.notices.unread().is_empty();
+            is_under_floating || has_popup || routing.pointer.selection.is_some()
+        };
+        let mut from_scratch = due.iter().any(is_covered) | std::mem::take(&mut workspace.changes.screen);
+        from_scratch |= self.follow_branch(workspace, from_scratch);
+
+        let (window, theme) = (ui::rect(Area::from(workspace.size())), workspace.look.theme.clone());
         let mut damage = Vec::new();
         if from_scratch {
             self.canvas.resize(window);
             self.cursor = None;
             chrome::draw_borders(&mut self.canvas, workspace);
-            chrome::draw_status(&mut self.canvas, workspace, self.branch.as_deref(), pending);
+            self.tab_labels =
+                chrome::draw_status(&mut self.canvas, workspace, self.branch.as_deref(), &routing.pending);
             damage.push(0..u16::MAX);
         }
-        if from_scratch || !due.is_empty() {
-            let (theme, focus) = (workspace.look.theme.clone(), workspace.tabs.focused());
-            for (id, frame) in workspace.arrangement().frames.clone() {
-                let view = View {
-                    area: ui::rect(frame.below_title()),
-                    focused: id == focus,
-                    theme: &theme,
-                    from_scratch,
-                };
-                let Ok(slot) = workspace.slot_mut(id) else { continue };
-                if view.area.is_empty() || !(from_scratch || due.contains(&id)) {
-                    continue;
-                }
-                let drawn = slot.guard(|pane| pane.draw(&mut self.canvas, &view));
-                if view.focused {
-                    self.cursor = drawn
-                        .as_ref()
-                        .and_then(|drawn| drawn.cursor)
-                        .filter(|cursor| view.area.contains(cursor.position));
-                }
-                damage
-                    .extend(drawn.map(|drawn| view.area.y + drawn.rows.start..view.area.y + drawn.rows.end));
+        let focus = workspace.tabs.focused();
+        for (id, area) in shown.into_iter().filter(|(id, _)| from_scratch || due.contains(id)) {
+            let Ok(slot) = workspace.slot_mut(id) else { continue };
+            if let Some((_, frame)) = floating.filter(|(pane, _)| *pane == id && from_scratch) {
+                ui::draw_frame(&mut self.canvas, ui::rect(frame), &theme, &slot.display.title);
             }
+            let view = View { area: ui::rect(area), focused: id == focus, theme: &theme, from_scratch };
+            let drawn = slot.guard(|pane| pane.draw(&mut self.canvas, &view));
+            if view.focused {
+                self.cursor = drawn
+                    .as_ref()
+                    .and_then(|drawn| drawn.cursor)
+                    .filter(|cursor| view.area.contains(cursor.position));
+            }
+            damage.extend(drawn.map(|drawn| area.y + drawn.rows.start..area.y + drawn.rows.end));
         }
         if from_scratch {
+            for row in routing.pointer.selection.into_iter().flat_map(|selection| selection.rows()) {
+                self.canvas.set_style(row, theme.search);
+            }
             chrome::draw_notices(&mut self.canvas, workspace);
+            if routing.shows_hints() {
+                hints::draw(&mut self.canvas, workspace, &routing.pending);
+            }
             if let Some(modal) = &mut workspace.modal {
-                self.cursor = modal.overlay.draw(&mut self.canvas, window, &workspace.look.theme);
+                self.cursor = modal.overlay.draw(&mut self.canvas, window, &theme);
             }
         }
         Frame { canvas: &self.canvas, cursor: self.cursor, damage, next }
@@ -123,4 +128,27 @@ impl Screen {
         }
         changed
     }
+}
+
+/// The panes in sight that have changed and may be drawn now, and when the next one may be.
+fn take_due(
+    workspace: &mut Workspace,
+    shown: &[(PaneId, Area)],
+    now: Instant,
+) -> (Vec<PaneId>, Option<Instant>) {
+    let (mut due, mut held_until, mut is_retitled) = (Vec::new(), Vec::new(), false);
+    for slot in workspace.slots_mut().filter(|slot| slot.display.is_dirty) {
+        if slot.display.pace > now + BURST {
+            held_until.push(slot.display.pace - BURST);
+            continue;
+        }
+        slot.display.is_dirty = false;
+        slot.display.pace = slot.display.pace.max(now) + FRAME;
+        let title = slot.title();
+        is_retitled |= title != slot.display.title;
+        slot.display.title = title;
+        due.extend(shown.iter().map(|(id, _)| *id).find(|id| *id == slot.id));
+    }
+    workspace.changes.screen |= is_retitled;
+    (due, held_until.into_iter().min())
 }

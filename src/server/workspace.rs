@@ -1,18 +1,20 @@
 //! The workspace: its tabs and panes, and what can be done with them. It knows no socket and no terminal.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use anyhow::{Context, Result, bail, ensure};
-use tokio::task::JoinSet;
 
 use super::event::{Event, Hub};
 use super::look::Look;
 use super::notices::Notices;
-use super::overlay::Modal;
+use super::overlay::{Modal, Overlay};
+use super::roster::Roster;
 use super::slot::Slot;
+use super::trail::Trail;
 use crate::keys::Input;
-use crate::layout::{Area, Arrangement, Direction, Kind, Node, PaneId, PaneSpec, Size, Tab, Tabs};
+use crate::layout::{
+    Area, Arrangement, Direction, Kind, MAX_DEPTH, MAX_PANES, Node, PaneId, PaneSpec, Size, Tab, Tabs,
+};
 use crate::panes::{self, EditorPane, Effect, Link, Pane, Shared};
 use crate::paths::{AnyPath, Site};
 use crate::protocol::{Location, Role};
@@ -25,6 +27,7 @@ const UNPLACED: Size = Size { cols: 80, rows: 24 };
 pub enum Place {
     Beside(PaneId, Direction),
     NewTab,
+    Floating,
 }
 
 pub struct Workspace {
@@ -38,7 +41,8 @@ pub struct Workspace {
     size: Size,
     /// Of the active tab.
     arrangement: Arrangement,
-    panes: Panes,
+    pub(super) roster: Roster,
+    pub(super) trail: Trail,
 }
 
 /// What has happened since each reader last looked.
@@ -51,36 +55,12 @@ pub struct Changes {
     pub state: bool,
 }
 
-pub struct Panes {
-    slots: BTreeMap<PaneId, Slot>,
-    ids_issued: u32,
-    /// Processes of closed panes that have not ended yet.
-    endings: JoinSet<()>,
-    hub: Hub,
-}
-
-impl Panes {
-    pub fn new(hub: &Hub) -> Self {
-        Self { slots: BTreeMap::new(), ids_issued: 0, endings: JoinSet::new(), hub: hub.clone() }
-    }
-
-    pub fn next_id(&mut self) -> PaneId {
-        self.ids_issued += 1;
-        PaneId(self.ids_issued)
-    }
-
-    fn close(&mut self, id: PaneId, discard: bool) {
-        while self.endings.try_join_next().is_some() {}
-        self.slots.remove(&id).and_then(|slot| slot.close(discard)).map(|ending| self.endings.spawn(ending));
-    }
-}
-
 impl Workspace {
     /// The tabs' panes have still to be created.
     pub(super) fn new(
         shared: Shared,
         tabs: Tabs,
-        panes: Panes,
+        roster: Roster,
         look: Look,
         notices: Notices,
         size: Size,
@@ -95,7 +75,8 @@ impl Workspace {
             changes,
             size,
             arrangement: Arrangement::default(),
-            panes,
+            roster,
+            trail: Trail::default(),
         }
     }
 
@@ -103,8 +84,13 @@ impl Workspace {
         &self.shared.site
     }
 
+    pub fn hub(&self) -> Hub {
+        self.roster.hub.clone()
+    }
+
+    /// The last tab has closed.
     pub fn is_empty(&self) -> bool {
-        self.panes.slots.is_empty()
+        self.slot(self.tabs.active().focused()).is_err()
     }
 
     pub fn size(&self) -> Size {
@@ -126,21 +112,44 @@ impl Workspace {
         &self.arrangement
     }
 
+    fn floating_frame(&self) -> Area {
+        self.area().inset(self.size.cols / 10, self.size.rows / 8)
+    }
+
+    /// The floating pane and its frame, while it is in sight.
+    pub fn floating(&self) -> Option<(PaneId, Area)> {
+        self.tabs
+            .floating()
+            .filter(|pane| *pane == self.tabs.focused())
+            .map(|pane| (pane, self.floating_frame()))
+    }
+
+    /// The panes in sight with the areas of their contents, the floating one last.
+    pub fn shown_panes(&self) -> Vec<(PaneId, Area)> {
+        let tiled = self.arrangement.frames.iter().map(|(id, frame)| (*id, frame.below_title()));
+        let all = tiled.chain(self.floating().map(|(id, frame)| (id, frame.inset(1, 1))));
+        all.filter(|(_, area)| area.cols > 0 && area.rows > 0).collect()
+    }
+
+    pub fn focused_kind(&self) -> Kind {
+        self.slot(self.tabs.focused()).map_or(Kind::Shell, |slot| slot.spec.kind)
+    }
+
     pub fn slot(&self, id: PaneId) -> Result<&Slot> {
-        self.panes.slots.get(&id).with_context(|| format!("pane {id} has closed"))
+        self.roster.slots.get(&id).with_context(|| format!("pane {id} has closed"))
     }
 
     pub fn slot_mut(&mut self, id: PaneId) -> Result<&mut Slot> {
-        self.panes.slots.get_mut(&id).with_context(|| format!("pane {id} has closed"))
+        self.roster.slots.get_mut(&id).with_context(|| format!("pane {id} has closed"))
     }
 
     /// In layout order.
     pub fn slots(&self) -> impl Iterator<Item = &Slot> {
-        self.tabs.panes().filter_map(|id| self.panes.slots.get(&id))
+        self.tabs.panes().filter_map(|id| self.roster.slots.get(&id))
     }
 
     pub fn slots_mut(&mut self) -> impl Iterator<Item = &mut Slot> {
-        self.panes.slots.values_mut()
+        self.roster.slots.values_mut()
     }
 
     /// An agent sees neither private panes, nor one that shows a file which is hidden from it.
@@ -186,19 +195,29 @@ impl Workspace {
         (self.changes.layout, self.changes.state) = (true, true);
     }
 
-    /// Gives every pane its size, if the layout has changed.
+    /// Gives the panes in sight their sizes, if the layout has changed.
     pub fn arrange(&mut self) {
         if !std::mem::take(&mut self.changes.layout) {
             return;
         }
-        let area = self.area();
-        for (id, frame) in self.tabs.all().iter().flat_map(|tab| tab.arrange(area).frames) {
-            if let Some(slot) = self.panes.slots.get_mut(&id) {
-                slot.resize(frame.below_title().size());
-            }
-        }
-        self.arrangement = self.tabs.active().arrange(area);
+        self.arrangement = self.tabs.active().arrange(self.area());
+        // Other tabs follow when they are shown or listed, so that a resize costs no more with many tabs.
+        self.give_sizes(self.shown_panes());
         self.changes.screen = true;
+    }
+
+    /// Gives the panes of every tab their sizes.
+    pub fn arrange_all(&mut self) {
+        self.arrange();
+        let frames = self.tabs.all().iter().flat_map(|tab| tab.arrange(self.area()).frames);
+        let floating = self.tabs.floating().map(|id| (id, self.floating_frame().inset(1, 1)));
+        self.give_sizes(frames.map(|(id, frame)| (id, frame.below_title())).chain(floating).collect());
+    }
+
+    fn give_sizes(&mut self, areas: Vec<(PaneId, Area)>) {
+        for (id, area) in areas {
+            self.slot_mut(id).into_iter().for_each(|slot| slot.resize(area.size()));
+        }
     }
 
     pub fn focus(&mut self, id: PaneId) {
@@ -216,7 +235,8 @@ impl Workspace {
     }
 
     pub fn add(&mut self, spec: PaneSpec, place: Place, focus: bool) -> Result<PaneId> {
-        let (id, before) = (self.panes.next_id(), self.tabs.clone());
+        ensure!(self.roster.slots.len() < MAX_PANES, "a workspace holds at most {MAX_PANES} panes");
+        let (id, before) = (self.roster.next_id(), self.tabs.clone());
         let created = self.make_room(id, place).and_then(|()| self.create(id, spec, false));
         if let Err(error) = created {
             self.tabs = before;
@@ -229,23 +249,41 @@ impl Workspace {
         Ok(id)
     }
 
-    pub fn make_room(&mut self, id: PaneId, place: Place) -> Result<()> {
+    /// Moves a pane to another tab, and follows it.
+    pub fn relocate(&mut self, id: PaneId, place: Place) -> Result<()> {
+        let is_alone = self.tabs.of(id).panes() == [id];
+        ensure!(!(is_alone && matches!(place, Place::NewTab)), "the pane already has a tab of its own");
+        let before = self.tabs.clone();
+        self.tabs.remove(id);
+        self.make_room(id, place).inspect_err(|_| self.tabs = before)?;
+        self.focus(id);
+        Ok(())
+    }
+
+    fn make_room(&mut self, id: PaneId, place: Place) -> Result<()> {
         let Place::Beside(target, direction) = place else {
-            self.tabs.push(Tab::new(Node::Pane(id)));
+            if let Place::Floating = place {
+                self.tabs.float(id)
+            } else {
+                self.tabs.push(Tab::new(Node::Pane(id)))
+            }
             return Ok(());
         };
         let area = self.area();
         let tab = self.tabs.of_mut(target);
         let shown = tab.arrange_unzoomed(area).frames.len();
         tab.split(target, direction, id);
-        ensure!(tab.arrange(area).frames.len() > shown, "there is no room for another pane here");
+        ensure!(
+            tab.arrange(area).frames.len() > shown && tab.depth() <= MAX_DEPTH,
+            "there is no room for another pane here"
+        );
         Ok(())
     }
 
     /// Creates the pane for an id that is already in a tab.
     pub(super) fn create(&mut self, id: PaneId, spec: PaneSpec, hold: bool) -> Result<()> {
         let link =
-            Link { id, waker: self.panes.hub.waker(move || Event::Pane(id)), shared: self.shared.clone() };
+            Link { id, waker: self.roster.hub.waker(move || Event::Pane(id)), shared: self.shared.clone() };
         let pane = panes::create(&spec, link, self.planned_size(id), hold)?;
         self.install(id, spec, pane);
         Ok(())
@@ -253,11 +291,16 @@ impl Workspace {
 
     pub(super) fn install(&mut self, id: PaneId, spec: PaneSpec, pane: Box<dyn Pane>) {
         let slot = Slot::new(id, spec, pane, self.planned_size(id));
-        self.panes.slots.insert(id, slot);
+        self.roster.slots.insert(id, slot);
     }
 
     fn planned_size(&self, id: PaneId) -> Size {
         let size = self.tabs.of(id).arrange(self.area()).frame(id).map(|frame| frame.below_title().size());
+        let size = if self.tabs.floating() == Some(id) {
+            Some(self.floating_frame().inset(1, 1).size())
+        } else {
+            size
+        };
         size.filter(|size| size.cols > 0 && size.rows > 0).unwrap_or(UNPLACED)
     }
 
@@ -266,17 +309,12 @@ impl Workspace {
         if let Some(file) = self.slot(id)?.pane().unsaved().filter(|_| !discard) {
             bail!("{file} has unsaved changes; save them with :w, or drop them with :q!");
         }
-        self.panes.close(id, discard);
+        self.roster.close(id, discard);
         self.tabs.remove(id);
+        self.slot_mut(self.tabs.focused()).into_iter().for_each(|slot| slot.is_stale = true);
         self.modal.take_if(|modal| modal.pane == id);
         self.rearrange();
         Ok(())
-    }
-
-    /// Ends every pane's processes, and waits for them.
-    pub async fn end_panes(&mut self) {
-        self.tabs.panes().collect::<Vec<_>>().into_iter().for_each(|id| self.panes.close(id, false));
-        std::mem::take(&mut self.panes.endings).join_all().await;
     }
 
     /// Focuses the nearest pane of that kind, or else adds one.
@@ -285,6 +323,11 @@ impl Workspace {
             self.focus(id);
             return Ok(id);
         }
+        self.add_somewhere(kind)
+    }
+
+    /// Adds a pane where one of its kind is expected, and focuses it.
+    pub fn add_somewhere(&mut self, kind: Kind) -> Result<PaneId> {
         let (area, tab) = (self.area(), self.tabs.active());
         let largest = tab
             .arrange(area)
@@ -299,7 +342,7 @@ impl Workspace {
             Kind::Files => Place::Beside(roomiest, Direction::Left),
             Kind::Agent => Place::Beside(roomiest, Direction::Right),
         };
-        let spec = PaneSpec { kind, ..PaneSpec::default() };
+        let spec = self.spec_beside(self.tabs.focused(), kind);
         self.add(spec.clone(), place, true).or_else(|_| self.add(spec, Place::NewTab, true))
     }
 
@@ -313,7 +356,7 @@ impl Workspace {
     /// Acts on the pane if it is a `P`.
     pub fn change<P: Pane, T>(&mut self, id: PaneId, act: impl FnOnce(&mut P) -> T) -> Option<T> {
         self.changes.state = true;
-        self.panes.slots.get_mut(&id)?.change(act)
+        self.roster.slots.get_mut(&id)?.change(act)
     }
 
     pub fn input(&mut self, id: PaneId, input: Input) {
@@ -325,7 +368,7 @@ impl Workspace {
     }
 
     pub fn update(&mut self, id: PaneId) {
-        if let Some(slot) = self.panes.slots.get_mut(&id) {
+        if let Some(slot) = self.roster.slots.get_mut(&id) {
             slot.update();
             self.changes.state |= slot.spec.kind == Kind::Editor && slot.revision > 1;
         }
@@ -342,7 +385,7 @@ impl Workspace {
     /// Panes that are out of sight wait with their refresh until they are shown or read.
     pub fn refresh_visible(&mut self) {
         for (id, _) in &self.arrangement.frames {
-            self.panes
+            self.roster
                 .slots
                 .get_mut(id)
                 .filter(|slot| slot.is_stale && !slot.pane().is_busy())
@@ -355,12 +398,28 @@ impl Workspace {
         self.changes.screen = true;
     }
 
+    pub fn announce(&mut self, news: String) {
+        self.notices.brief = Some(news);
+        self.changes.screen = true;
+    }
+
+    /// Opens an overlay whose command will be for `pane`.
+    pub fn ask(&mut self, overlay: impl Overlay + 'static, pane: PaneId) {
+        self.modal = Some(Modal { overlay: Box::new(overlay), pane });
+        self.changes.screen = true;
+    }
+
+    pub fn dismiss_question(&mut self) {
+        self.changes.screen |= self.modal.take().is_some() | self.notices.dismiss();
+    }
+
     fn apply_effects(&mut self) {
         for (id, effect) in self.shared.effects.take() {
             let result = match effect {
                 Effect::Close if self.slot(id).is_ok() => self.close(id, false),
                 Effect::Emptied if self.is_spare_editor(id) => self.close(id, false),
                 Effect::Close | Effect::Emptied => Ok(()),
+                Effect::Notice(notice) => Err(anyhow::anyhow!(notice)),
                 Effect::Open(location) => self.open_file(&location).map(drop),
             };
             result.unwrap_or_else(|error| self.notify(format!("{error:#}")));

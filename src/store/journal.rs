@@ -21,6 +21,9 @@ const STEPS: &[M] = &[M::up(
 pub enum Entry {
     User {
         text: String,
+        /// As `data:` addresses.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        images: Vec<String>,
     },
     Assistant {
         text: String,

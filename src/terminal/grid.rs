@@ -9,11 +9,9 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::style::{Color, Modifier, Style};
 use unicode_width::UnicodeWidthStr;
-use vt100::capture::{
-    BasicFormattedCaptureState, RowContents, basic_formatted_rows, basic_formatted_to_plain,
-};
+use vt100::capture::{BasicFormattedCaptureState, RowContents, basic_formatted_rows};
 
-use super::History;
+use super::{History, styled};
 use crate::layout::Size;
 
 /// vt100 drops a wide character that does not fit a row, and forgets wrapping on a single row.
@@ -124,6 +122,10 @@ impl Grid {
         &self.vt.callbacks().history
     }
 
+    pub fn history_mut(&mut self) -> &mut History {
+        &mut self.vt.callbacks_mut().history
+    }
+
     pub fn clear_history(&mut self) {
         self.flush();
         let spill = self.vt.callbacks_mut();
@@ -140,7 +142,13 @@ impl Grid {
     pub fn transcript(&self) -> History {
         let lines = self.screen().contents_formatted_basic().replace(FILLER, "");
         let seam = if self.history().unfinished_line().is_empty() { "" } else { "\x1b[m" };
-        self.history().with_lines(&format!("{seam}{lines}"))
+        // vt100 leaves out blank rows at the bottom, though the cursor may be on one.
+        let missing = (self.cursor_line() - self.history().end()).saturating_sub(lines.matches('\n').count());
+        self.history().with_lines(&format!(
+            "{seam}{}{}",
+            styled::self_contained(&lines),
+            "\n".repeat(missing)
+        ))
     }
 
     /// vt100 would cut rows off, so the screen is scrolled into history and replayed at the new size.
@@ -218,7 +226,7 @@ impl Grid {
     }
 
     /// How much of the line that `row` belongs to lies above it.
-    fn cells_before(&self, row: u16) -> usize {
+    pub fn cells_before(&self, row: u16) -> usize {
         let screen = self.screen();
         let first = (0..row).rev().take_while(|above| screen.row_wrapped(*above)).last().unwrap_or(row);
         let on_screen = screen
@@ -270,7 +278,7 @@ impl Grid {
 }
 
 fn width(styled: &str) -> usize {
-    basic_formatted_to_plain(styled).map(UnicodeWidthStr::width).sum()
+    styled::plain(styled).width()
 }
 
 /// Where cell `offset` of a line falls when it is wrapped: how many rows are below it, and its column.

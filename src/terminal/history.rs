@@ -1,9 +1,10 @@
 //! Lines that have left the screen: unwrapped, with their colours as SGR sequences, in compressed blocks.
 
 use std::collections::VecDeque;
-use std::rc::Rc;
+use std::ops::Range;
+use std::sync::Arc;
 
-use vt100::capture::basic_formatted_to_plain;
+use super::styled;
 
 const BLOCK_BYTES: usize = 32 << 10;
 /// A longer line is broken, so that a program that never ends its line cannot fill the memory.
@@ -27,13 +28,13 @@ impl Block {
 /// Lines keep their numbers for life: the oldest are dropped, and numbering goes on.
 #[derive(Clone, Default)]
 pub struct History {
-    blocks: VecDeque<Rc<Block>>,
+    blocks: VecDeque<Arc<Block>>,
     packed_weight: usize,
     /// The newest lines, each ended by `\n` but perhaps the last, whose rest is still on screen.
     recent: String,
     first_recent_line: usize,
     end: usize,
-    limit: usize,
+    pub(super) limit: usize,
 }
 
 impl History {
@@ -96,7 +97,7 @@ impl History {
     fn pack(&mut self) {
         let weight = (self.end - self.first_recent_line).max(self.recent.len() / BYTES_PER_LINE);
         let packed = lz4_flex::block::compress_prepend_size(self.recent.as_bytes()).as_slice().into();
-        self.blocks.push_back(Rc::new(Block { first_line: self.first_recent_line, weight, packed }));
+        self.blocks.push_back(Arc::new(Block { first_line: self.first_recent_line, weight, packed }));
         self.packed_weight += weight;
         self.recent.clear();
         self.first_recent_line = self.end;
@@ -110,21 +111,25 @@ impl History {
         }
     }
 
+    /// The lines that are stored together with line `number`.
+    pub(super) fn block_of(&self, number: usize) -> (Range<usize>, String) {
+        if number >= self.first_recent_line {
+            return (self.first_recent_line..self.end, self.recent.clone());
+        }
+        let next = self.blocks.partition_point(|block| block.first_line <= number);
+        let end = self.blocks.get(next).map_or(self.first_recent_line, |block| block.first_line);
+        (self.blocks[next - 1].first_line..end, self.blocks[next - 1].unpack())
+    }
+
     /// The plain text from line `first` on, without trailing blanks.
     pub fn text_from(&self, first: usize) -> String {
-        let first = first.max(self.start());
-        let skipped = match first < self.first_recent_line {
-            true => self.blocks.partition_point(|block| block.first_line <= first) - 1,
-            false => self.blocks.len(),
-        };
-        let packed = self.blocks.range(skipped..).map(|block| (block.first_line, block.unpack()));
-        let mut text = String::new();
-        for (first_line, styled) in packed.chain([(self.first_recent_line, self.recent.clone())]) {
-            for line in styled.split_terminator('\n').skip(first.saturating_sub(first_line)) {
-                text.extend(basic_formatted_to_plain(line));
-                text.truncate(text.trim_end_matches(' ').len());
-                text.push('\n');
+        let (mut next, mut text) = (first.max(self.start()), String::new());
+        while next < self.end {
+            let (lines, block) = self.block_of(next);
+            for line in styled::plain(&block).split_terminator('\n').skip(next - lines.start) {
+                text.extend([line.trim_end_matches(' '), "\n"]);
             }
+            next = lines.end;
         }
         text.truncate(text.trim_end().len());
         text

@@ -9,17 +9,21 @@ mod front;
 mod grid;
 mod history;
 mod pty;
+mod styled;
+mod transcript;
 
 use std::ops::Range;
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
+use vt100::{MouseProtocolEncoding, MouseProtocolMode};
 
 pub use commands::Command;
 pub use history::History;
 pub use pty::{Exit, Launch, Pty};
+pub use transcript::Transcript;
 
-use crate::keys::{self, Key};
+use crate::keys::{self, Key, Mouse, MouseAction};
 use crate::layout::Size;
 use front::Front;
 
@@ -56,8 +60,57 @@ impl Terminal {
         self.front.resize(size);
     }
 
+    pub fn set_scrollback(&mut self, lines: usize) {
+        self.front.grid.history_mut().limit = lines;
+    }
+
     pub fn key_bytes(&self, key: Key) -> Vec<u8> {
         keys::encode(key, self.screen().application_cursor())
+    }
+
+    pub fn wants_mouse(&self) -> bool {
+        self.screen().mouse_protocol_mode() != MouseProtocolMode::None
+    }
+
+    /// It also wants movements with no button held.
+    pub fn wants_hover(&self) -> bool {
+        self.screen().mouse_protocol_mode() == MouseProtocolMode::AnyMotion
+    }
+
+    /// A full-screen program has taken over, and the history is out of its sight.
+    pub fn is_full_screen(&self) -> bool {
+        self.screen().alternate_screen()
+    }
+
+    /// Nothing for an event that the program has not asked for, or that its encoding cannot hold.
+    pub fn mouse_bytes(&self, mouse: Mouse) -> Vec<u8> {
+        use MouseProtocolMode::*;
+        let mode = self.screen().mouse_protocol_mode();
+        let is_wanted = match mouse.action {
+            MouseAction::Press(..) | MouseAction::Wheel(_) => mode != None,
+            MouseAction::Release(_) => !matches!(mode, None | Press),
+            MouseAction::Drag(_) => matches!(mode, ButtonMotion | AnyMotion),
+            MouseAction::Hover => mode == AnyMotion,
+        };
+        let mouse = if mode == Press { Mouse { mods: keys::Mods::NONE, ..mouse } } else { mouse };
+        let offset =
+            [mouse.code(false).into(), mouse.x + 1, mouse.y + 1].map(|number| u32::from(number) + 32);
+        match self.screen().mouse_protocol_encoding() {
+            _ if !is_wanted => Vec::new(),
+            MouseProtocolEncoding::Sgr => {
+                let last = if let MouseAction::Release(_) = mouse.action { 'm' } else { 'M' };
+                format!("\x1b[<{};{};{}{last}", mouse.code(true), mouse.x + 1, mouse.y + 1).into_bytes()
+            }
+            MouseProtocolEncoding::Utf8 => "\x1b[M"
+                .chars()
+                .chain(offset.into_iter().filter_map(char::from_u32))
+                .collect::<String>()
+                .into_bytes(),
+            MouseProtocolEncoding::Default if offset.iter().all(|number| *number < 256) => {
+                [*b"\x1b[M", offset.map(|number| number as u8)].concat()
+            }
+            MouseProtocolEncoding::Default => Vec::new(),
+        }
     }
 
     pub fn paste_bytes(&self, mut text: &[u8]) -> Vec<u8> {
@@ -88,6 +141,15 @@ impl Terminal {
     /// The history with the screen's lines after it. It is a cheap copy, which later output leaves alone.
     pub fn transcript(&self) -> History {
         self.front.grid.transcript()
+    }
+
+    /// The transcript for reading, and in it the line and column of the screen's top row and of the cursor.
+    pub fn freeze(&self) -> (Transcript, [(usize, usize); 2]) {
+        let (grid, text) = (&self.front.grid, Transcript::new(self.transcript()));
+        let (row, col) = self.screen().cursor_position();
+        let top = (text.index_of(self.first_screen_line()), grid.cells_before(0));
+        let cursor = (text.index_of(grid.cursor_line()), grid.cells_before(row) + usize::from(col));
+        (text, [top, cursor])
     }
 
     /// The number that the screen's first line has in a transcript.

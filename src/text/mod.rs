@@ -45,6 +45,16 @@ pub trait Lines {
     /// Without its line ending.
     fn line(&self, index: usize) -> Cow<'_, str>;
 
+    /// Some lines around `index`, and whether they surely hold no match. A text that is stored in blocks
+    /// can rule out a whole block faster than line by line.
+    fn stretch_without(
+        &self,
+        _pattern: &regex::bytes::Regex,
+        _index: usize,
+    ) -> (std::ops::Range<usize>, bool) {
+        (0..self.line_count(), false)
+    }
+
     fn last_line(&self) -> usize {
         self.line_count() - 1
     }

@@ -6,8 +6,11 @@ use std::sync::Mutex;
 use std::thread::{self, ThreadId};
 
 use crossterm::cursor::{SetCursorStyle, Show};
-use crossterm::event::{DisableBracketedPaste, EnableBracketedPaste};
-use crossterm::style::{Attribute, SetAttribute};
+use crossterm::event::{
+    DisableBracketedPaste, DisableFocusChange, DisableMouseCapture, EnableBracketedPaste, EnableFocusChange,
+    KeyboardEnhancementFlags, PopKeyboardEnhancementFlags, PushKeyboardEnhancementFlags,
+};
+use crossterm::style::{Attribute, Print, SetAttribute};
 use crossterm::terminal::{
     self, DisableLineWrap, EnableLineWrap, EnterAlternateScreen, LeaveAlternateScreen,
 };
@@ -36,7 +39,11 @@ impl Takeover {
         HOLDER.lock().map(|mut holder| *holder = Some(thread::current().id())).ok();
         let takeover = Self(());
         // Without wrapping, a character that is wider than we think cannot scroll the screen.
-        execute!(io::stdout(), EnterAlternateScreen, DisableLineWrap, EnableBracketedPaste)?;
+        queue!(io::stdout(), EnterAlternateScreen, DisableLineWrap, EnableBracketedPaste, EnableFocusChange)?;
+        // Terminals ignore the protocol that they lack, so both are asked for: xterm's, then kitty's.
+        let flags = KeyboardEnhancementFlags::DISAMBIGUATE_ESCAPE_CODES
+            | KeyboardEnhancementFlags::REPORT_ALTERNATE_KEYS;
+        execute!(io::stdout(), Print("\x1b[>4;2m"), PushKeyboardEnhancementFlags(flags))?;
         Ok(takeover)
     }
 }
@@ -59,7 +66,8 @@ fn restore() {
 /// Undoes all that a takeover and a [`super::Painter`] may have set.
 pub fn restore_sequence() -> Vec<u8> {
     // CAN abandons a sequence that a half-written frame left open.
-    let mut bytes = b"\x18\x1b[?2026l".to_vec();
+    let mut bytes = b"\x18\x1b[?2026l\x1b[?2031l\x1b[>4m".to_vec();
+    queue!(bytes, PopKeyboardEnhancementFlags, DisableMouseCapture, DisableFocusChange).ok();
     let reset = SetAttribute(Attribute::Reset);
     queue!(
         bytes,
@@ -72,6 +80,14 @@ pub fn restore_sequence() -> Vec<u8> {
     )
     .ok();
     bytes
+}
+
+/// Asks for the default colours, and to be told when the terminal switches between light and dark.
+pub const ASK_COLORS: &[u8] = b"\x1b[?2031h\x1b]10;?\x1b\\\x1b]11;?\x1b\\";
+
+/// Turns mouse reports on. Those for `hover` would wake us at every movement, so they come on request.
+pub fn mouse_sequence(hover: bool) -> &'static [u8] {
+    if hover { b"\x1b[?1003h" } else { b"\x1b[?1003l\x1b[?1002h\x1b[?1006h" }
 }
 
 /// The size of this process's terminal.

@@ -9,6 +9,7 @@ use ratatui::buffer::{Buffer, Cell, CellWidth};
 use ratatui::layout::{Position, Rect};
 use ratatui::style::{Color, Modifier};
 
+use super::Depth;
 use crate::layout::Size;
 
 const ATTRIBUTES: [(Modifier, &[u8]); 6] = [
@@ -40,13 +41,8 @@ struct Pen {
     modifier: Modifier,
 }
 
-impl From<&Cell> for Pen {
-    fn from(cell: &Cell) -> Self {
-        Self { foreground: cell.fg, background: cell.bg, modifier: cell.modifier }
-    }
-}
-
 pub struct Painter {
+    depth: Depth,
     shown: Buffer,
     pen: Pen,
     /// Where the next character would land, if that is certain.
@@ -57,8 +53,9 @@ pub struct Painter {
 }
 
 impl Painter {
-    pub fn new(size: Size) -> Self {
+    pub fn new(size: Size, depth: Depth) -> Self {
         Self {
+            depth,
             shown: Buffer::empty(Rect::new(0, 0, size.cols, size.rows)),
             pen: Pen::default(),
             head: None,
@@ -70,6 +67,11 @@ impl Painter {
 
     pub fn size(&self) -> Size {
         Size { cols: self.shown.area.width, rows: self.shown.area.height }
+    }
+
+    /// Forgets what the terminal shows, which after a resize is anyone's guess.
+    pub fn restart(&mut self, size: Size) {
+        *self = Self::new(size, self.depth);
     }
 
     /// Notes rows for the next paint to compare.
@@ -118,7 +120,8 @@ impl Painter {
             let cell_width = cell.cell_width().max(1);
             if x < must_paint_until || *cell != self.shown[(x, y)] {
                 self.move_to(Position::new(x, y), out);
-                self.set_pen(cell.into(), out);
+                let (foreground, background) = self.depth.fit(cell.fg, cell.bg);
+                self.set_pen(Pen { foreground, background, modifier: cell.modifier }, out);
                 if x >= filler_from && width - x > 3 {
                     out.extend_from_slice(b"\x1b[K");
                     return (x..width).for_each(|x| self.shown[(x, y)] = wanted(x).clone());
@@ -187,38 +190,12 @@ impl Painter {
 
 /// `base` is 30 for text and 40 for the background.
 fn write_color(color: Color, base: u8, out: &mut Vec<u8>) {
-    match (color, palette_index(color)) {
-        (Color::Rgb(red, green, blue), _) => write!(out, "{};2;{red};{green};{blue};", base + 8),
-        (_, Some(index @ 0..8)) => write!(out, "{};", base + index),
-        (_, Some(index @ 8..16)) => write!(out, "{};", base + 60 + index - 8),
-        (_, Some(index)) => write!(out, "{};5;{index};", base + 8),
-        (_, None) => write!(out, "{};", base + 9),
+    match color {
+        Color::Rgb(red, green, blue) => write!(out, "{};2;{red};{green};{blue};", base + 8),
+        Color::Indexed(index @ 0..8) => write!(out, "{};", base + index),
+        Color::Indexed(index @ 8..16) => write!(out, "{};", base + 60 + index - 8),
+        Color::Indexed(index) => write!(out, "{};5;{index};", base + 8),
+        _ => write!(out, "{};", base + 9),
     }
     .ok();
-}
-
-fn palette_index(color: Color) -> Option<u8> {
-    use Color::*;
-    let named = [
-        Black,
-        Red,
-        Green,
-        Yellow,
-        Blue,
-        Magenta,
-        Cyan,
-        Gray,
-        DarkGray,
-        LightRed,
-        LightGreen,
-        LightYellow,
-        LightBlue,
-        LightMagenta,
-        LightCyan,
-        White,
-    ];
-    match color {
-        Indexed(index) => Some(index),
-        _ => named.iter().position(|known| *known == color).map(|index| index as u8),
-    }
 }

@@ -6,7 +6,7 @@ use ratatui::style::Style;
 use ratatui::widgets::Widget;
 use ratatui_textarea::{self as textarea, TextArea, WrapMode};
 
-use crate::keys::{Code, Key, Mods};
+use crate::keys::{self, Code, Input, Key, Mods};
 use crate::text;
 use crate::tty::Cursor;
 
@@ -44,6 +44,15 @@ impl Field {
 
     pub fn insert(&mut self, text: &str) {
         self.0.insert_str(text::printable(text));
+    }
+
+    pub fn input_on_one_line(&mut self, input: &Input) {
+        match input {
+            Input::Key(key) => self.key(*key),
+            Input::Escaped(key) => self.key(key.with_alt()),
+            Input::Paste(bytes) => self.insert(&keys::pasted_text(bytes).replace('\n', " ")),
+            _ => {}
+        }
     }
 
     /// Enter is left to the owner.

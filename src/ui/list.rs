@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::keys::{Code, Key};
+use crate::keys::{Code, Key, Mouse, MouseAction};
 
 #[derive(Default)]
 pub struct ListCursor {
@@ -34,6 +34,18 @@ impl ListCursor {
         };
         self.step(distance, length);
         true
+    }
+
+    /// The wheel scrolls, and a click selects. True for a double click on a row.
+    pub fn mouse(&mut self, mouse: Mouse, length: usize) -> bool {
+        if let Some(distance) = mouse.scroll() {
+            self.top = self.top.saturating_add_signed(distance).min(length.saturating_sub(self.height));
+            self.selected = self.selected.clamp(self.top, self.top + self.height.saturating_sub(1));
+        }
+        let row = self.top + usize::from(mouse.y);
+        let MouseAction::Press(Mouse::LEFT, clicks) = mouse.action else { return false };
+        self.selected = if row < length { row } else { self.selected };
+        row < length && clicks == 2
     }
 
     pub fn step(&mut self, distance: isize, length: usize) {

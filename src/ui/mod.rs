@@ -3,6 +3,8 @@
 mod field;
 mod list;
 pub mod markdown;
+mod picker;
+mod popup;
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
@@ -12,6 +14,8 @@ use unicode_width::UnicodeWidthStr;
 
 pub use field::Field;
 pub use list::ListCursor;
+pub use picker::{Item, Picked, Picker};
+pub use popup::{cancels, draw_frame, draw_popup, popup_width};
 
 use crate::layout::Area;
 use crate::text;
@@ -63,6 +67,21 @@ pub fn visible(text: &str) -> String {
 
 pub fn span(text: &str, style: Style) -> Span<'static> {
     Span::styled(visible(text), style)
+}
+
+/// Cuts the middle out of text that is wider than `width`. A title's end often says the most.
+pub fn shortened(text: &str, width: usize) -> String {
+    let text = visible(text);
+    let excess = text.width().saturating_sub(width);
+    if excess == 0 || width < 8 {
+        return text;
+    }
+    let head = (width - 1) * 3 / 5;
+    format!(
+        "{}…{}",
+        &text[..text::byte_at_column(&text, head)],
+        &text[text::byte_at_column(&text, head + excess + 2)..]
+    )
 }
 
 /// Draws on the first row of `area`, with an ellipsis if the line is cut. Returns the rest of the row.

@@ -75,7 +75,6 @@ impl Vim {
         self.insert(Typed::Text(text.to_owned()), target);
     }
 
-    /// Moving starts a new insertion, for undo and for `.`.
     fn move_while_inserting(&mut self, code: Code, target: &mut Target) {
         let motion = match code {
             Code::Left => Motion::Left,
@@ -88,6 +87,16 @@ impl Vim {
             _ => return,
         };
         if self.navigator.go(target.buffer, &motion, None).is_ok() {
+            self.cursor_was_moved(target);
+        }
+    }
+
+    /// Moving starts a new insertion, for undo and for `.`. Selecting ends it.
+    pub fn cursor_was_moved(&mut self, target: &mut Target) {
+        self.pending.clear();
+        self.insertion.take_if(|_| self.navigator.is_selecting());
+        self.navigator.clamp_to(target.buffer, self.is_inserting());
+        if self.is_inserting() {
             let start = self.navigator.cursor;
             target.buffer.start_step(Some(start));
             self.insertion = Some(Insertion {

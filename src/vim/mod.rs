@@ -11,12 +11,14 @@ mod navigator;
 mod normal;
 mod object;
 mod operator;
+mod reader;
 mod registers;
 mod search;
 mod words;
 
 pub use ex::Request;
 pub use navigator::{Navigator, Span};
+pub use reader::Reader;
 pub use registers::Registers;
 
 use crate::keys::Key;

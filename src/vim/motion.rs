@@ -182,13 +182,13 @@ impl Navigator {
                 let last_pattern = self.search.as_ref().map(|search| search.pattern.as_str());
                 let pattern =
                     if pattern.is_empty() { last_pattern.ok_or("No previous search")? } else { pattern };
-                self.search = Some(Search::new(pattern, forward)?);
+                self.search = Some(Search::new(pattern, forward, self.dialect)?);
                 return self.search_from(text, cursor, false, times);
             }
             Motion::SearchAgain { reversed } => return self.search_from(text, cursor, reversed, times),
             Motion::SearchWord { forward } => {
                 let (start, word) = word_at(text, cursor).ok_or("No word under the cursor")?;
-                self.search = Some(Search::new(&format!(r"\<{word}\>"), forward)?);
+                self.search = Some(Search::new(&format!(r"\<{word}\>"), forward, self.dialect)?);
                 return self.search_from(text, start, false, times);
             }
         };

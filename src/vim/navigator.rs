@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use super::Failure;
+use super::grammar::{Action, Command};
 use super::motion::{Find, Motion, Reach};
 use super::object::Object;
-use super::search::Search;
+use super::search::{Dialect, Search};
 use super::words::indent_len;
 use crate::text::{self, Lines, Pos};
 
@@ -50,6 +51,7 @@ pub struct Navigator {
     pub(super) selection: Option<Selection>,
     pub(super) last_find: Option<Find>,
     pub(super) search: Option<Search>,
+    pub(super) dialect: Dialect,
 }
 
 impl Navigator {
@@ -107,6 +109,19 @@ impl Navigator {
         Ok(())
     }
 
+    /// Runs a command that only moves or selects. False for any other.
+    pub(super) fn navigate(&mut self, command: &Command, text: &dyn Lines) -> Result<bool, Failure> {
+        match &command.action {
+            Action::Move(motion) => self.go(text, motion, command.count)?,
+            Action::Select { lines } => self.select((self.selects_lines() != Some(*lines)).then_some(*lines)),
+            Action::SelectObject(object) => self.select_object(text, *object, command.count)?,
+            Action::SwapSelectionEnds => self.swap_selection_ends(),
+            Action::Cancel => self.select(None),
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+
     /// The text that `motion` passes over.
     pub(super) fn span_of(
         &mut self,
@@ -145,12 +160,7 @@ impl Navigator {
         self.selection = whole_lines.map(|whole_lines| Selection { anchor, whole_lines });
     }
 
-    /// `v` or `V`.
-    pub(super) fn toggle_selection(&mut self, whole_lines: bool) {
-        self.select((self.selects_lines() != Some(whole_lines)).then_some(whole_lines));
-    }
-
-    pub(super) fn swap_selection_ends(&mut self) {
+    fn swap_selection_ends(&mut self) {
         if let Some(selection) = &mut self.selection {
             let anchor = std::mem::replace(&mut selection.anchor, self.cursor);
             self.place(anchor);

@@ -24,12 +24,10 @@ impl Vim {
     pub(super) fn run(&mut self, command: Command, target: &mut Target) -> Outcome {
         let navigator = &mut self.navigator;
         let times = command.count.unwrap_or(1);
+        if navigator.navigate(&command, target.buffer)? {
+            return Ok(None);
+        }
         match &command.action {
-            Action::Move(motion) => navigator.go(target.buffer, motion, command.count)?,
-            Action::Select { lines } => navigator.toggle_selection(*lines),
-            Action::SelectObject(object) => navigator.select_object(target.buffer, *object, command.count)?,
-            Action::SwapSelectionEnds => navigator.swap_selection_ends(),
-            Action::Cancel => navigator.select(None),
             Action::Ex(line) => return ex::run(line, navigator, target.buffer),
             Action::Undo => {
                 let last = std::iter::from_fn(|| target.buffer.undo()).take(times).last();

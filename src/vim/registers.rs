@@ -13,11 +13,20 @@ pub struct Register {
 }
 
 #[derive(Default)]
-pub struct Registers(HashMap<char, Register>);
+pub struct Registers {
+    named: HashMap<char, Register>,
+    /// Text that was put into `+` or `*`, until the owner passes it on to the clipboard.
+    pub for_clipboard: Option<Rc<str>>,
+}
 
 impl Registers {
     pub fn get(&self, name: Option<char>) -> Option<&Register> {
-        self.0.get(&name.unwrap_or(UNNAMED).to_ascii_lowercase())
+        self.named.get(&name.unwrap_or(UNNAMED).to_ascii_lowercase())
+    }
+
+    /// Takes text that was copied outside the editor, so that `p` puts it.
+    pub fn copy(&mut self, text: &str) {
+        self.store('+', Register { text: text.into(), whole_lines: text.ends_with('\n') });
     }
 
     pub(super) fn yank(&mut self, name: Option<char>, content: Register) {
@@ -31,8 +40,8 @@ impl Registers {
         let spans_lines = content.text.contains('\n');
         if spans_lines {
             for (newer, older) in ('1'..='8').rev().zip(('2'..='9').rev()) {
-                if let Some(content) = self.0.remove(&newer) {
-                    self.0.insert(older, content);
+                if let Some(content) = self.named.remove(&newer) {
+                    self.named.insert(older, content);
                 }
             }
             self.store('1', content.clone());
@@ -55,7 +64,10 @@ impl Registers {
                 whole_lines,
             };
         }
-        self.0.insert(name.to_ascii_lowercase(), content.clone());
-        self.0.insert(UNNAMED, content);
+        if matches!(name, '+' | '*') {
+            self.for_clipboard = Some(content.text.clone());
+        }
+        self.named.insert(name.to_ascii_lowercase(), content.clone());
+        self.named.insert(UNNAMED, content);
     }
 }

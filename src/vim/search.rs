@@ -2,10 +2,19 @@
 
 use std::ops::Range;
 
-use regex::Regex;
+use regex::bytes::Regex;
 
 use super::Failure;
 use crate::text::{self, Lines, Pos};
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Dialect {
+    #[default]
+    Vim,
+    /// For people who come from tmux or grep as often as from Vim: a pattern matches what it would as
+    /// either kind of regular expression, and one without capitals ignores case.
+    Lenient,
+}
 
 pub struct Search {
     pub pattern: String,
@@ -15,31 +24,65 @@ pub struct Search {
 }
 
 impl Search {
-    pub fn new(pattern: &str, forward: bool) -> Result<Self, Failure> {
-        let regex =
-            Regex::new(&translate(pattern)?).map_err(|_| Failure(format!("Invalid pattern: {pattern}")))?;
+    pub fn new(pattern: &str, forward: bool, dialect: Dialect) -> Result<Self, Failure> {
+        let is_valid = |reading: &String| Regex::new(reading).is_ok();
+        let source = match dialect {
+            Dialect::Vim => translate(pattern)?,
+            Dialect::Lenient => {
+                let readings = [translate(pattern).ok(), Some(pattern.to_owned())]
+                    .into_iter()
+                    .flatten()
+                    .filter(is_valid);
+                let mut readings: Vec<_> = readings.map(|reading| format!("(?:{reading})")).collect();
+                readings.dedup();
+                let flags = if pattern.contains(char::is_uppercase) { "" } else { "(?i)" };
+                format!(
+                    "{flags}{}",
+                    if readings.is_empty() { regex::escape(pattern) } else { readings.join("|") }
+                )
+            }
+        };
+        let regex = Regex::new(&format!("(?m){source}"))
+            .map_err(|_| Failure(format!("Invalid pattern: {pattern}")))?;
         Ok(Self { pattern: pattern.to_owned(), forward, highlighted: true, regex })
     }
 
     pub fn matches(&self, line: &str) -> impl Iterator<Item = Range<usize>> {
-        self.regex.find_iter(line).map(|found| found.range())
+        // Searching bytes, an empty match can fall inside a character.
+        self.regex
+            .find_iter(line.as_bytes())
+            .map(|found| found.range())
+            .filter(|found| line.is_char_boundary(found.start))
     }
 
     /// The start of the nearest match after or before `from`, wrapping around the ends.
     pub fn next(&self, text: &dyn Lines, from: Pos, forward: bool) -> Option<Pos> {
         let count = text.line_count();
-        (0..=count).find_map(|distance| {
+        let (mut distance, mut promising) = (0, 0..0);
+        while distance <= count {
             let index = if forward { from.line + distance } else { from.line + count - distance } % count;
+            if !promising.contains(&index) {
+                let (stretch, is_barren) = text.stretch_without(&self.regex, index);
+                if is_barren {
+                    distance += if forward { stretch.end - index } else { index + 1 - stretch.start };
+                    continue;
+                }
+                promising = stretch;
+            }
             let line = text.line(index);
             // A match at the end of a line puts the cursor on the last character.
-            let last = text::previous_boundary(&line, line.len());
-            let mut starts = self.matches(&line).map(|found| found.start.min(last));
+            let mut starts =
+                self.matches(&line).map(|found| found.start.min(text::previous_boundary(&line, line.len())));
             let byte = match forward {
                 true => starts.find(|start| distance > 0 || *start > from.byte),
                 false => starts.filter(|start| distance > 0 || *start < from.byte).last(),
             };
-            byte.map(|byte| Pos::new(index, byte))
-        })
+            if let Some(byte) = byte {
+                return Some(Pos::new(index, byte));
+            }
+            distance += 1;
+        }
+        None
     }
 }
 

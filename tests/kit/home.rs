@@ -171,6 +171,18 @@ impl Home {
         self.panes().iter().map(|pane| pane[field].clone()).collect()
     }
 
+    #[track_caller]
+    pub fn wait_for_panes(&self, field: &str, expected: Value) {
+        eventually(|| {
+            let found = self.each_pane(field);
+            if found == expected {
+                Ok(())
+            } else {
+                Err(format!("the panes' {field} is {found}, not {expected}"))
+            }
+        });
+    }
+
     /// The first pane of that kind.
     #[track_caller]
     pub fn pane(&self, kind: &str) -> Value {
@@ -198,6 +210,22 @@ impl Home {
                 Err(format!("pane {pane} never showed {text:?}:\n{shown}"))
             }
         })
+    }
+
+    /// Attaches with the `shell` layout, and waits for the prompt.
+    pub fn attach_shell(&self) -> Screen {
+        let screen = self.attach(&["--layout", "shell"]);
+        screen.wait_for("\n$ ");
+        screen
+    }
+
+    pub fn socket(&self) -> PathBuf {
+        let files = Path::new(&self.environment["XDG_RUNTIME_DIR"]).join("forge").read_dir().unwrap();
+        files
+            .flatten()
+            .map(|file| file.path())
+            .find(|path| path.extension().is_some_and(|ending| ending == "sock"))
+            .unwrap()
     }
 
     pub fn server_pid(&self) -> u64 {

@@ -12,7 +12,7 @@ pub use model::{Model, Reply};
 pub use screen::Screen;
 
 /// Long enough for a loaded machine. A passing test never waits this long.
-const DEADLINE: Duration = Duration::from_secs(30);
+const DEADLINE: Duration = Duration::from_secs(8);
 
 /// Retries `check` until it succeeds, and fails with its last complaint if it never does.
 #[track_caller]
@@ -49,4 +49,14 @@ pub fn is_alive(pid: u64) -> bool {
 
 pub fn kill(pid: u64, signal: nix::sys::signal::Signal) {
     nix::sys::signal::kill(nix::unistd::Pid::from_raw(pid as i32), signal).unwrap();
+}
+
+/// A process that ends with the test.
+pub struct Background(pub std::process::Child);
+
+impl Drop for Background {
+    fn drop(&mut self) {
+        kill(self.0.id().into(), nix::sys::signal::Signal::SIGTERM);
+        self.0.wait().ok();
+    }
 }

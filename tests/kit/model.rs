@@ -88,6 +88,13 @@ fn serve(mut stream: TcpStream, state: &Mutex<State>) -> io::Result<()> {
     let mut reader = BufReader::new(stream.try_clone()?);
     let mut head = String::new();
     while reader.read_line(&mut head)? > 2 {}
+    if head.starts_with("GET /v1/models ") {
+        return write!(
+            stream,
+            "HTTP/1.1 200 OK\r\nconnection: close\r\n\r\n{}",
+            json!({ "data": [{ "id": "scripted" }, { "id": "listed" }] })
+        );
+    }
     let length =
         head.to_lowercase().lines().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
     let body: Value = serde_json::from_reader(reader.by_ref().take(length.unwrap_or(0)))?;

@@ -6,6 +6,7 @@ use std::os::fd::{AsFd, BorrowedFd};
 use std::sync::{Arc, Mutex, MutexGuard, Weak};
 use std::thread;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use nix::poll::{PollFd, PollFlags, poll};
 use nix::sys::termios::LocalFlags;
 use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system};
@@ -63,6 +64,39 @@ impl Screen {
 
     pub fn send(&self, bytes: impl AsRef<[u8]>) {
         (&self.keyboard).write_all(bytes.as_ref()).unwrap();
+    }
+
+    /// `code` is xterm's number for the button and modifiers, and `last` is `m` for a release.
+    pub fn mouse(&self, code: u8, (x, y): (u16, u16), last: char) {
+        self.send(format!("\x1b[<{code};{};{}{last}", x + 1, y + 1));
+    }
+
+    pub fn click(&self, at: (u16, u16)) {
+        self.mouse(0, at, 'M');
+        self.mouse(0, at, 'm');
+    }
+
+    pub fn drag(&self, code: u8, from: (u16, u16), to: (u16, u16)) {
+        self.mouse(code, from, 'M');
+        self.mouse(code + 32, to, 'M');
+        self.mouse(code, to, 'm');
+    }
+
+    /// Waits for the terminal to be told, by OSC 52, to put exactly this on the clipboard.
+    #[track_caller]
+    pub fn wait_for_copy(&self, expected: &str) {
+        eventually(|| {
+            let raw = String::from_utf8_lossy(&self.seen().raw).into_owned();
+            let encoded =
+                raw.rsplit_once("\x1b]52;c;").and_then(|(_, rest)| rest.split(['\x1b', '\x07']).next());
+            let copied =
+                encoded.and_then(|encoded| String::from_utf8(BASE64_STANDARD.decode(encoded).ok()?).ok());
+            if copied.as_deref() == Some(expected) {
+                Ok(())
+            } else {
+                Err(format!("{copied:?} was copied, not {expected:?}:\n{}", self.text()))
+            }
+        });
     }
 
     pub fn resize(&self, size: (u16, u16)) {

@@ -1,104 +1,75 @@
-//! The chat's terminal: its keys, its drawing, and its line to the workspace.
+//! Keeps the chat alive on its terminal, during a turn and between turns.
 
 use std::collections::VecDeque;
-use std::future::{pending, poll_fn};
-use std::io::{self, BufWriter, Stdout};
-use std::pin::Pin;
 
-use anyhow::{Context, Result};
-use ratatui::backend::CrosstermBackend;
-use ratatui::text::Line;
-use ratatui::{Frame, Terminal};
-use tokio::signal::unix::{Signal, SignalKind, signal};
+use anyhow::Result;
 use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 
+use super::devices::{Devices, Happening, or_never};
 use super::transcript::Transcript;
+use super::view::{Message, View, Wish};
 use crate::agent::turn::Progress;
 use crate::config::{Settings, Theme};
-use crate::keys::{self, Code, Input, Key, Mods};
+use crate::keys::{Input, Report as TerminalReport};
 use crate::paths::Site;
-use crate::protocol::{Connection, Event, FromServer, PaneState, Report, Request, Role, ToServer};
+use crate::protocol::{Event, PaneState, Report, ToServer};
 use crate::store::Conversation;
-use crate::tty::{self, Takeover, Tty};
-use crate::ui::{self, Field};
+use crate::tty;
 
-const TALLEST_COMPOSER: usize = 8;
-
-/// What the user wants of the agent.
+/// What the agent has to attend to.
 pub enum Intent {
-    Send(String),
+    Send(Message),
+    /// The settings may have changed.
+    Reconfigure,
     Interrupt,
     Quit,
     Signalled,
 }
 
-/// Everything that talks to the outside.
-struct Devices {
-    terminal: Terminal<CrosstermBackend<BufWriter<Stdout>>>,
-    keyboard: Tty,
-    typed: VecDeque<Input>,
-    resized: Signal,
-    told_to_end: Pin<Box<dyn Future<Output = ()>>>,
-    /// Nothing outside a pane.
-    workspace: Option<Connection>,
-    reported: Option<Report>,
-    _takeover: Takeover,
-}
-
 pub struct Screen {
-    pub transcript: Transcript,
-    /// Messages that were sent during a turn.
-    pub queue: VecDeque<String>,
-    pub model: String,
-    pub confinement: &'static str,
-    composer: Field,
+    pub view: View,
+    pub devices: Devices,
+    pub site: Site,
+    pub theme_name: String,
+    on_light_terminal: bool,
+    typed: VecDeque<Input>,
     session: Option<String>,
     /// Present during a turn.
     progress: Option<UnboundedReceiver<Progress>>,
-    site: Site,
-    theme: Theme,
-    devices: Devices,
 }
 
 impl Screen {
     pub async fn open(site: &Site) -> Result<Self> {
-        let keyboard =
-            Tty::new(Tty::open_own().context("the chat needs a terminal; `forge run` works without one")?)?;
-        let mut devices = Devices {
-            resized: signal(SignalKind::window_change())?,
-            told_to_end: Box::pin(tty::told_to_end()?),
-            _takeover: Takeover::begin()?,
-            terminal: Terminal::new(CrosstermBackend::new(BufWriter::new(io::stdout())))?,
-            keyboard,
+        let mut screen = Self {
+            view: View::new(Theme::default()),
+            devices: Devices::open(site).await?,
+            site: site.clone(),
+            theme_name: Settings::load(site, None, &mut Vec::new()).tui.theme,
+            on_light_terminal: false,
             typed: VecDeque::new(),
-            workspace: Connection::open(&site.socket()?, Role::Agent, None).await?,
-            reported: None,
-        };
-        if let Some(workspace) = &mut devices.workspace
-            && workspace.call::<()>(Request::Register).await.is_err()
-        {
-            devices.workspace = None;
-        }
-        let theme =
-            Theme::load(site, &Settings::load(site, None, &mut Vec::new()).tui.theme, &mut Vec::new());
-        Ok(Self {
-            transcript: Transcript::default(),
-            queue: VecDeque::new(),
-            model: "no model".into(),
-            confinement: "",
-            composer: Field::new("").wrapping(),
             session: None,
             progress: None,
-            site: site.clone(),
-            theme,
-            devices,
-        })
+        };
+        screen.show_theme(None);
+        Ok(screen)
+    }
+
+    /// With no name, the one that is in use.
+    pub fn show_theme(&mut self, name: Option<&str>) {
+        let is_colorless = tty::wants_no_color(&std::env::vars_os().collect::<Vec<_>>());
+        let name = if is_colorless { Theme::COLORLESS } else { name.unwrap_or(&self.theme_name) };
+        self.view.theme = Theme::load(&self.site, name, self.on_light_terminal, &mut Vec::new());
+        self.view.transcript.restyle();
     }
 
     pub fn show_conversation(&mut self, conversation: &Conversation) {
-        self.transcript = Transcript::default();
-        conversation.entries().iter().for_each(|entry| self.transcript.add(entry.clone()));
+        self.view.transcript = Transcript::default();
+        conversation.entries().iter().for_each(|entry| self.view.transcript.add(entry.clone()));
         self.session = conversation.id().map(str::to_owned);
+    }
+
+    pub fn notice(&mut self, text: impl std::fmt::Display) {
+        self.view.transcript.notice(format!("{text:#}"));
     }
 
     pub fn begin_turn(&mut self) -> UnboundedSender<Progress> {
@@ -111,7 +82,7 @@ impl Screen {
     pub fn end_turn(&mut self) -> String {
         self.drain_progress();
         self.progress = None;
-        self.transcript.take_partial()
+        self.view.transcript.take_partial()
     }
 
     fn drain_progress(&mut self) {
@@ -122,140 +93,68 @@ impl Screen {
 
     pub fn take_progress(&mut self, progress: Progress) {
         match progress {
-            Progress::Text(text) => self.transcript.stream(&text),
+            Progress::Text(text) => self.view.transcript.stream(&text),
             Progress::Recorded { entry, session } => {
                 self.session = session;
-                self.transcript.add(entry);
+                self.view.transcript.add(entry);
             }
         }
     }
 
-    /// Hands `unsent` and the queue back for editing, since they may no longer be what the user wants.
-    pub fn return_to_composer(&mut self, unsent: Option<String>) {
-        let draft = Some(self.composer.take()).filter(|draft| !draft.is_empty());
-        self.composer.insert(
-            &unsent.into_iter().chain(self.queue.drain(..)).chain(draft).collect::<Vec<_>>().join("\n"),
-        );
-    }
-
-    /// Keeps the screen alive until the user wants something. During a turn, that is only its end.
+    /// Runs until the agent is needed. During a turn, that is only to end it. Safe to cancel.
     pub async fn next_intent(&mut self) -> Result<Intent> {
+        let is_working = self.progress.is_some();
         loop {
-            while let Some(input) = self.devices.typed.pop_front() {
-                if let Some(intent) = self.input(input) {
-                    return Ok(intent);
+            while let Some(input) = self.typed.pop_front() {
+                if let Input::Report(TerminalReport::Background(rgb)) = input {
+                    self.on_light_terminal = tty::is_light(rgb);
+                    self.show_theme(None);
                 }
+                match self.view.input(input, is_working) {
+                    Some(Wish::Send(message)) => self.view.queue.push_back(message),
+                    Some(Wish::Preview(name)) => self.show_theme(name.as_deref()),
+                    Some(Wish::Interrupt) => return Ok(Intent::Interrupt),
+                    Some(Wish::Quit) => return Ok(Intent::Quit),
+                    None => {}
+                }
+                if !is_working && !self.view.queue.is_empty() {
+                    break;
+                }
+            }
+            if !is_working && let Some(message) = self.view.queue.pop_front() {
+                return Ok(Intent::Send(message));
             }
             self.drain_progress();
-            self.draw()?;
-            self.report().await;
-            let Self { devices, progress, .. } = self;
-            tokio::select! {
+            self.devices.draw(|canvas| self.view.draw(canvas, is_working));
+            let state = if is_working { PaneState::Working } else { PaneState::Idle };
+            self.devices.report(Report { state, session: self.session.clone() }).await;
+            let happening = tokio::select! {
                 biased;
-                () = &mut devices.told_to_end => return Ok(Intent::Signalled),
-                inputs = poll_fn(|context| devices.keyboard.poll_input(context)) => devices.typed.extend(inputs?),
-                _ = devices.resized.recv() => {}
-                message = or_never(devices.workspace.as_mut().map(Connection::receive)) => self.hear(message).await,
-                Some(progress) = or_never(progress.as_mut().map(UnboundedReceiver::recv)) => self.take_progress(progress),
-            }
-        }
-    }
-
-    async fn hear(&mut self, message: Result<FromServer>) {
-        match (message, &mut self.devices.workspace) {
-            (Ok(FromServer::Event(Event::TextWanted { id })), Some(workspace)) => {
-                workspace.send(&ToServer::Text { id, text: self.transcript.text() }).await;
-            }
-            (Ok(FromServer::Event(Event::Theme { name })), _) => {
-                self.theme = Theme::load(&self.site, &name, &mut Vec::new());
-                self.transcript.restyle();
-            }
-            (Err(_), workspace) => *workspace = None,
-            _ => {}
-        }
-    }
-
-    async fn report(&mut self) {
-        let state = if self.progress.is_some() { PaneState::Working } else { PaneState::Idle };
-        let report = Report { state, session: self.session.clone() };
-        if let Some(workspace) = &mut self.devices.workspace
-            && self.devices.reported.as_ref() != Some(&report)
-        {
-            workspace.send(&ToServer::Report(report.clone())).await;
-            self.devices.reported = Some(report);
-        }
-    }
-
-    fn input(&mut self, input: Input) -> Option<Intent> {
-        let key = match input {
-            Input::Key(key) => key,
-            Input::Escaped(key) => key.with_alt(),
-            Input::Paste(bytes) => {
-                self.composer.insert(&keys::pasted_text(&bytes));
-                return None;
-            }
-        };
-        let is_working = self.progress.is_some();
-        match (key.code, key.control()) {
-            (Code::Enter, _) if key.mods == Mods::NONE => {
-                let message = Some(self.composer.take()).filter(|message| !message.trim().is_empty())?;
-                self.transcript.follow();
-                if !is_working {
-                    return Some(Intent::Send(message));
+                happening = self.devices.next() => happening?,
+                Some(progress) = or_never(self.progress.as_mut().map(UnboundedReceiver::recv)) => {
+                    self.take_progress(progress);
+                    Happening::Nudge
                 }
-                self.queue.push_back(message);
+            };
+            match happening {
+                Happening::Typed(inputs) => self.typed.extend(inputs),
+                Happening::Signalled => return Ok(Intent::Signalled),
+                Happening::Refused(reason) => self.notice(reason),
+                Happening::Told(Event::Message { text }) => self.view.queue.push_back(text.as_str().into()),
+                Happening::Told(Event::TextWanted { id })
+                    if let Some(workspace) = &mut self.devices.workspace =>
+                {
+                    workspace.send(&ToServer::Text { id, text: self.view.transcript.text() }).await;
+                }
+                Happening::Told(Event::Theme { name, on_light_terminal }) => {
+                    (self.theme_name, self.on_light_terminal) = (name, on_light_terminal);
+                    self.show_theme(None);
+                    if !is_working {
+                        return Ok(Intent::Reconfigure);
+                    }
+                }
+                Happening::Told(_) | Happening::Nudge => {}
             }
-            (Code::Enter, _) | (_, Some('j')) => self.composer.insert("\n"),
-            _ if is_working && [Key::ESC, Key::ctrl('c')].contains(&key) => return Some(Intent::Interrupt),
-            (_, Some('c')) => drop(self.composer.take()),
-            (_, Some('d')) if self.composer.is_empty() && !is_working => return Some(Intent::Quit),
-            (_, Some('o')) => self.transcript.toggle_details(),
-            (Code::PageUp | Code::PageDown, _) => self.transcript.page(key.code == Code::PageUp, &self.theme),
-            _ => self.composer.key(key),
         }
-        None
-    }
-
-    fn draw(&mut self) -> io::Result<()> {
-        let Self { devices, transcript, composer, queue, theme, .. } = self;
-        let state = if self.progress.is_some() { "working · Esc interrupts" } else { "" };
-        let facts = format!("{} · {}", self.model, self.confinement);
-        let paint = |frame: &mut Frame| {
-            let window = frame.area();
-            let canvas = frame.buffer_mut();
-            ui::fill(canvas, window, theme.text);
-            let (above, footer) = ui::split_bottom(ui::padded(window), 1);
-            let (above, entry) =
-                ui::split_bottom(above, composer.height(above.width.saturating_sub(2), TALLEST_COMPOSER));
-            let (above, rule) = ui::split_bottom(above, 1);
-            let (above, queued) = ui::split_bottom(above, queue.len().min(3));
-            transcript.draw(canvas, above, theme);
-            let waiting: Vec<Line> = queue
-                .iter()
-                .map(|message| ui::span(&format!("queued: {message}"), theme.muted).into())
-                .collect();
-            ui::draw_lines(canvas, queued, &waiting);
-            ui::draw_line(canvas, rule, &Line::styled("─".repeat(rule.width.into()), theme.border));
-            let footer = ui::draw_line(canvas, footer, &ui::span(state, theme.accent).into());
-            if ui::draw_line_right(canvas, footer, &ui::span(&facts, theme.muted).into()) == footer
-                && state.is_empty()
-            {
-                ui::draw_line(canvas, footer, &ui::span(&facts, theme.muted).into());
-            }
-            let field = ui::draw_line(canvas, entry, &ui::span("› ", theme.accent).into());
-            if let Some(cursor) =
-                composer.draw(canvas, ratatui::layout::Rect { height: entry.height, ..field })
-            {
-                frame.set_cursor_position(cursor.position);
-            }
-        };
-        devices.terminal.draw(paint).map(drop)
-    }
-}
-
-async fn or_never<T>(future: Option<impl Future<Output = T>>) -> T {
-    match future {
-        Some(future) => future.await,
-        None => pending().await,
     }
 }

@@ -51,7 +51,7 @@ impl Transcript {
 
     pub fn add(&mut self, entry: Entry) {
         match entry {
-            Entry::User { text } => self.push(Content::User(text)),
+            Entry::User { text, images } => self.push(Content::User("[image] ".repeat(images.len()) + &text)),
             Entry::Notice { text } => self.push(Content::Notice(text)),
             Entry::Assistant { text, calls } => {
                 self.take_partial();
@@ -118,9 +118,10 @@ impl Transcript {
         self.top = None;
     }
 
-    pub fn page(&mut self, up: bool, theme: &Theme) {
-        let (distance, newest) =
-            (usize::from(self.area.height).saturating_sub(2).max(1), self.newest_top(theme));
+    /// By `rows`, or else by a page.
+    pub fn scroll(&mut self, up: bool, rows: Option<usize>, theme: &Theme) {
+        let distance = rows.unwrap_or(usize::from(self.area.height).saturating_sub(2).max(1));
+        let newest = self.newest_top(theme);
         let top = self.top.unwrap_or(newest);
         let top = if up {
             Some(self.rows_before(top, distance, theme))

@@ -9,7 +9,7 @@ use super::{Answer, LARGEST_ANSWER, Model, Question, error_words};
 use crate::store::{Entry, ToolCall};
 
 pub async fn ask(model: &Model, question: &Question<'_>, on_text: &mut dyn FnMut(&str)) -> Result<Answer> {
-    let response = model.post(&["chat", "completions"], &request(model, question)).await?;
+    let response = model.send(&["chat", "completions"], Some(&request(model, question))).await?;
     let mut received = 0;
     let bytes = response.bytes_stream().map(|chunk| {
         let chunk = chunk.map_err(|error| model.transport_error(error));
@@ -44,6 +44,9 @@ fn request(model: &Model, question: &Question) -> Value {
         .map(|tool| json!({ "type": "function", "function": { "name": tool.name, "description": tool.description, "parameters": tool.parameters } }))
         .collect();
     let mut body = json!({ "model": model.name, "messages": messages, "tools": tools, "stream": true });
+    if let Some(effort) = model.effort {
+        body["reasoning_effort"] = effort.into();
+    }
     if let Some(temperature) = model.temperature {
         body["temperature"] = temperature.into();
     }
@@ -58,7 +61,11 @@ fn message(entry: &Entry) -> Option<Value> {
         json!({ "id": call.id, "type": "function", "function": { "name": call.name, "arguments": if is_object { &call.arguments } else { "{}" } } })
     };
     Some(match entry {
-        Entry::User { text } => json!({ "role": "user", "content": text }),
+        Entry::User { text, images } if images.is_empty() => json!({ "role": "user", "content": text }),
+        Entry::User { text, images } => {
+            let images = images.iter().map(|url| json!({ "type": "image_url", "image_url": { "url": url } }));
+            json!({ "role": "user", "content": images.chain([json!({ "type": "text", "text": text })]).collect::<Vec<_>>() })
+        }
         Entry::Assistant { text, calls } if calls.is_empty() => {
             json!({ "role": "assistant", "content": text })
         }

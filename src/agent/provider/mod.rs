@@ -42,6 +42,7 @@ pub struct Answer {
 pub struct Model {
     /// `provider/name`.
     pub id: String,
+    pub effort: Option<&'static str>,
     name: String,
     api: Api,
     base_url: Url,
@@ -95,6 +96,7 @@ impl Model {
             Url::parse(&provider.base_url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
         Ok(Self {
             id: format!("{provider_name}/{name}"),
+            effort: None,
             name: name.to_owned(),
             api: provider.api,
             base_url: base_url.with_context(|| {
@@ -123,6 +125,14 @@ impl Model {
         })
     }
 
+    /// The ids of the models that this one's provider offers.
+    pub async fn siblings(&self) -> Result<Vec<String>> {
+        let list: Value = self.send(&["models"], None).await?.json().await?;
+        let provider = self.id.split('/').next().unwrap_or_default();
+        let names = list["data"].as_array().into_iter().flatten().filter_map(|model| model["id"].as_str());
+        Ok(names.map(|name| format!("{provider}/{name}")).collect())
+    }
+
     fn client(&self) -> Result<&Client> {
         if let Some(client) = self.client.get() {
             return Ok(client);
@@ -147,13 +157,14 @@ impl Model {
     }
 
     /// Gives the response once its status says that an answer follows.
-    async fn post(&self, path: &[&str], body: &Value) -> Result<Response> {
+    async fn send(&self, path: &[&str], body: Option<&Value>) -> Result<Response> {
         let mut url = self.base_url.clone();
         url.path_segments_mut()
             .map_err(|()| anyhow!("the base_url cannot take a path"))?
             .pop_if_empty()
             .extend(path);
-        let request = self.client()?.post(url).json(body);
+        let request =
+            if let Some(body) = body { self.client()?.post(url).json(body) } else { self.client()?.get(url) };
         let request = if let Some(key) = &self.key { request.bearer_auth(key) } else { request };
         let mut response = request.send().await.map_err(|error| self.transport_error(error))?;
         let status = response.status();

@@ -34,7 +34,7 @@ impl DraftChange {
 #[derive(Default)]
 pub struct Documents {
     open: RefCell<BTreeMap<PathBuf, Rc<RefCell<Document>>>>,
-    pub(super) registers: RefCell<Registers>,
+    pub(in crate::panes) registers: RefCell<Registers>,
 }
 
 /// A pane's hold on a document.

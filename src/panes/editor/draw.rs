@@ -29,6 +29,10 @@ pub fn scrolled_to(line: usize, top: usize, rows: usize, text: &dyn Lines) -> us
     }
 }
 
+pub fn gutter_width(text: &dyn Lines) -> u16 {
+    text.line_count().ilog10().max(2) as u16 + 3
+}
+
 impl EditorPane {
     pub(super) fn draw_window(&mut self, canvas: &mut Buffer, view: &View) -> Option<Cursor> {
         ui::fill(canvas, view.area, view.theme.text);
@@ -51,8 +55,8 @@ impl EditorPane {
             ui::draw_hint(canvas, area, EMPTY_HINT, theme.muted);
             return Some(area.as_position());
         }
-        let digits = buffer.line_count().to_string().len().max(3);
-        let gutter = (digits as u16 + 2).min(area.width - 1);
+        let (digits, gutter) =
+            (usize::from(gutter_width(buffer)) - 2, gutter_width(buffer).min(area.width - 1));
         let width = usize::from(area.width - gutter);
         let cursor_column = text::column_of(&buffer.line(cursor.line), cursor.byte);
         window.top = scrolled_to(cursor.line, window.top, area.height.into(), buffer);

@@ -6,6 +6,7 @@ mod documents;
 mod draw;
 mod files;
 mod highlighter;
+mod mouse;
 
 use std::cell::{Ref, RefMut};
 use std::path::{Path, PathBuf};
@@ -118,6 +119,10 @@ impl EditorPane {
         self.windows.iter().any(|window| window.document().path == path)
     }
 
+    pub fn shows_unsaved_text(&self) -> bool {
+        self.window().document().is_modified()
+    }
+
     fn show(&mut self, path: &Path) {
         self.vim.reset();
         self.message = None;
@@ -159,7 +164,6 @@ impl EditorPane {
 
     /// Puts the cursor where it was asked for, once there is text to put it in.
     fn settle_windows(&mut self) {
-        let settings = self.link.shared.settings.borrow().editor.clone();
         for window in &mut self.windows {
             let mut document = window.handle.document.borrow_mut();
             document.update();
@@ -173,11 +177,7 @@ impl EditorPane {
                     .last()
                     .map_or(0, |(byte, _)| byte);
                 window.place = Place::At(buffer.anchor(Pos::new(line, byte)));
-                window.options =
-                    vim::Options { auto_indent: settings.auto_indent, ..vim::Options::default() };
-                if settings.detect_indent {
-                    window.options.follow_indent_of(buffer);
-                }
+                window.options = options_for(buffer, &self.link);
             }
         }
     }
@@ -234,6 +234,15 @@ impl EditorPane {
     }
 }
 
+fn options_for(text: &dyn Lines, link: &Link) -> vim::Options {
+    let settings = &link.shared.settings.borrow().editor;
+    let mut options = vim::Options { auto_indent: settings.auto_indent, ..vim::Options::default() };
+    if settings.detect_indent {
+        options.follow_indent_of(text);
+    }
+    options
+}
+
 impl Pane for EditorPane {
     fn title(&self) -> String {
         let document = self.window().document();
@@ -252,6 +261,8 @@ impl Pane for EditorPane {
         match input {
             Input::Key(key) => self.key(key),
             Input::Escaped(key) => self.key(key.with_alt()),
+            Input::Mouse(mouse) => self.mouse(mouse),
+            Input::Focus(_) | Input::Report(_) => {}
             Input::Paste(bytes) => self.edit(|vim, target| {
                 vim.paste(&keys::pasted_text(&bytes), target);
                 Ok(None)
@@ -291,6 +302,12 @@ impl Pane for EditorPane {
 
     fn resize(&mut self, size: Size) {
         self.text_rows = usize::from(size.rows).saturating_sub(1);
+    }
+
+    fn configure(&mut self) {
+        for window in &mut self.windows {
+            window.options = options_for(&window.handle.document.borrow().buffer, &self.link);
+        }
     }
 
     fn refresh(&mut self) {

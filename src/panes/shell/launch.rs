@@ -20,6 +20,8 @@ const OUTER_VARIABLES: [&str; 8] =
 pub enum Program {
     LoginShell,
     Command(CommandLine),
+    /// A command whose pane closes when it succeeds.
+    Errand(CommandLine),
     /// `forge agent`, and the conversation that it is in.
     Agent(Option<String>),
 }
@@ -55,8 +57,10 @@ impl Program {
                 }
                 _ => Vec::new(),
             },
-            Self::Command(CommandLine::Words(words)) => words.iter().map(OsString::from).collect(),
-            Self::Command(CommandLine::Shell(text)) => {
+            Self::Command(CommandLine::Words(words)) | Self::Errand(CommandLine::Words(words)) => {
+                words.iter().map(OsString::from).collect()
+            }
+            Self::Command(CommandLine::Shell(text)) | Self::Errand(CommandLine::Shell(text)) => {
                 with(shell.as_deref().unwrap_or(Path::new("/bin/sh")), &["-c", text])
             }
             Self::Agent(None) => with(&shared.forge_binary, &["agent"]),

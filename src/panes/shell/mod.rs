@@ -1,5 +1,7 @@
 //! A program on a PTY: the user's shell, one command, or the agent.
 
+mod copy;
+mod input;
 mod launch;
 
 use std::path::PathBuf;
@@ -11,15 +13,16 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Position;
 use serde::{Deserialize, Serialize};
 
-use super::job::Alarm;
+use super::job::{Alarm, Job};
 use super::{Drawn, Effect, Ending, Link, Pane, View};
-use crate::keys::{Input, Key};
+use crate::keys::{Input, Mouse};
 use crate::layout::{Kind, PaneSpec, Size};
 use crate::paths::AnyPath;
-use crate::protocol::{PaneState, PaneText, Part, Report};
+use crate::protocol::{Location, PaneState, PaneText, Part, Report};
 use crate::terminal::{Exit, Pty, Terminal};
 use crate::tty::Cursor;
 use crate::{text, ui};
+use copy::CopyMode;
 use launch::Program;
 
 /// After this long, a flooding pane lets keys and other panes have their turn.
@@ -67,6 +70,12 @@ pub struct ShellPane {
     reported: Option<PaneState>,
     activity: Activity,
     title_check: Alarm,
+    copy: Option<CopyMode>,
+    /// A press that may become a drag.
+    pressed_at: Option<Mouse>,
+    export: Job<Result<Location>>,
+    /// The canvas holds copy mode's view, not the screen's.
+    drew_copy: bool,
 }
 
 impl ShellPane {
@@ -87,6 +96,10 @@ impl ShellPane {
             reported: None,
             activity: Activity { last: Instant::now(), line_at_input: 0 },
             title_check: Alarm::default(),
+            copy: None,
+            pressed_at: None,
+            export: Job::default(),
+            drew_copy: false,
         };
         match &spec.command {
             Some(command) if hold => pane.print(&format!("Press Enter to run: {command}")),
@@ -102,6 +115,13 @@ impl ShellPane {
 
     pub fn session(&self) -> Option<&str> {
         if let Program::Agent(session) = &self.program { session.as_deref() } else { None }
+    }
+
+    /// For a command that is an errand, whose output nobody needs to see.
+    pub fn close_on_success(&mut self) {
+        if let Program::Command(command) = &self.program {
+            self.program = Program::Errand(command.clone());
+        }
     }
 
     pub fn pid(&self) -> Option<u32> {
@@ -169,7 +189,7 @@ impl ShellPane {
         self.reported = None;
         let is_done = match self.program {
             Program::LoginShell => exit == Exit(0) || lasted > FAILED_START,
-            Program::Agent(_) => exit == Exit(0),
+            Program::Agent(_) | Program::Errand(_) => exit == Exit(0),
             Program::Command(_) => false,
         };
         if is_done {
@@ -191,6 +211,9 @@ impl ShellPane {
 
 impl Pane for ShellPane {
     fn title(&self) -> String {
+        if let Some(copy) = &self.copy {
+            return copy.title();
+        }
         let ending = match self.process {
             Process::Ended(Exit(0)) => " ✓ · Enter reruns".into(),
             Process::Ended(Exit(code)) => format!(" ✗ {code} · Enter reruns"),
@@ -200,6 +223,7 @@ impl Pane for ShellPane {
             Program::Command(command) => Some(command.to_string()),
             Program::Agent(_) => self.reported.filter(|state| *state != PaneState::Idle).map(PaneState::name),
             Program::LoginShell => self.shell_detail(),
+            Program::Errand(_) => None,
         };
         format!("{}{ending}", detail.unwrap_or_default()).trim_start().to_owned()
     }
@@ -208,7 +232,11 @@ impl Pane for ShellPane {
         let base =
             if matches!(self.program, Program::Agent(_)) { view.theme.text } else { view.theme.terminal };
         let mut rows = self.terminal.take_damage();
-        if view.from_scratch {
+        let drew_copy = std::mem::replace(&mut self.drew_copy, self.copy.is_some());
+        if let Some(copy) = &self.copy {
+            return Drawn::everything(view, copy.draw(canvas, view.area, base, view.theme));
+        }
+        if view.from_scratch || drew_copy {
             rows = 0..view.area.height;
             ui::fill(canvas, view.area, base);
         }
@@ -220,26 +248,14 @@ impl Pane for ShellPane {
     }
 
     fn input(&mut self, input: Input) {
-        self.activity = Activity { last: Instant::now(), line_at_input: self.terminal.first_screen_line() };
-        let Process::Running { pty, .. } = &mut self.process else {
-            if input == Input::Key(Key::ENTER) {
-                self.restart();
-            }
-            return;
-        };
-        let bytes = match &input {
-            Input::Key(key) => self.terminal.key_bytes(*key),
-            Input::Escaped(key) => self.terminal.key_bytes(key.with_alt()),
-            Input::Paste(text) => self.terminal.paste_bytes(text),
-        };
-        pty.write(&mut Context::from_waker(&self.link.waker), &bytes);
-        if input == Input::Key(Key::ENTER) {
-            self.title_check.set(&self.link.waker, TITLE_DELAY);
-        }
+        self.take_input(input);
     }
 
     fn update(&mut self) {
         self.title_check.is_pending(&self.link.waker);
+        if let Some(exported) = self.export.take() {
+            self.link.ask(exported.map_or_else(|error| Effect::Notice(format!("{error:#}")), Effect::Open));
+        }
         let Process::Running { pty, since, is_up } = &mut self.process else { return };
         let context = &mut Context::from_waker(&self.link.waker);
         let mut bytes = [0; 16 << 10];
@@ -306,7 +322,16 @@ impl Pane for ShellPane {
     fn resize(&mut self, size: Size) {
         self.size = size;
         self.terminal.resize(size);
+        self.copy.iter_mut().for_each(|copy| copy.resize(size));
         self.pty().inspect(|pty| pty.resize(size));
+    }
+
+    fn configure(&mut self) {
+        self.terminal.set_scrollback(self.link.shared.settings.borrow().terminal.scrollback);
+    }
+
+    fn is_busy(&self) -> bool {
+        self.export.is_running()
     }
 
     fn is_ready(&self) -> bool {
@@ -323,7 +348,7 @@ impl Pane for ShellPane {
             .is_some_and(|command| command.exit_code.is_none() && !command.line.starts_with("exec "));
         match (self.reported, &self.program) {
             (Some(state), _) => state,
-            (_, Program::Command(_)) => PaneState::Running,
+            (_, Program::Command(_) | Program::Errand(_)) => PaneState::Running,
             _ if in_command || pty.job().is_some() => PaneState::Running,
             _ => PaneState::Idle,
         }

@@ -1,25 +1,38 @@
-//! The command table. Keymaps, help, the control socket and the reference docs all read it.
+//! The command table. Keymaps, the palette, help, the control socket and the reference docs all read it.
 
+mod content;
+mod guide;
+mod layouts;
 mod panes;
 mod tabs;
 mod workspace;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
+use futures_util::future::BoxFuture;
 
-use super::overlay::{Modal, Overlay};
+pub use guide::key_summary;
+pub use layouts::acceptance_question;
+
+use super::clients::Leave;
+use super::event::Hub;
+use super::overlay::{Overlay, Prompt};
 use super::workspace::Workspace;
-use crate::layout::PaneId;
+use crate::layout::{Kind, PaneId};
+use crate::ui::Field;
 
 pub struct Command {
     pub name: &'static str,
     /// Lower-case words are literal, capitals stand for anything, `[…]` is optional and `…` repeats.
     pub usage: &'static str,
     pub doc: &'static str,
+    /// Its everyday uses, for the palette and the hints: arguments, and a short label.
+    uses: &'static [(&'static str, &'static str)],
     run: fn(&mut Call) -> Result<Done>,
 }
 
 pub struct Call<'a> {
     workspace: &'a mut Workspace,
+    command: &'static Command,
     /// The pane that the command is for: the focused one, unless a script names another.
     pane: PaneId,
     arguments: &'a [String],
@@ -30,9 +43,16 @@ pub struct Call<'a> {
 /// What is left for the server to do.
 pub enum Done {
     Quietly,
-    Output { title: &'static str, text: String },
-    Detach,
+    /// One line, for the status line.
+    Said(String),
+    Output {
+        title: &'static str,
+        text: String,
+    },
+    Leave(Leave),
     Stop,
+    /// The rest has to wait for something.
+    Later(BoxFuture<'static, Result<Done>>),
 }
 
 impl Call<'_> {
@@ -45,10 +65,33 @@ impl Call<'_> {
         self.argument(0).unwrap_or_default().to_lowercase()
     }
 
+    fn kind(&self, index: usize) -> Result<Kind> {
+        self.argument(index).map_or(Ok(Kind::Shell), str::parse).map_err(|fault: String| anyhow!(fault))
+    }
+
+    /// For commands on the split tree, which the scratch shell is not part of: it steps aside.
+    fn tiled_pane(&mut self) -> PaneId {
+        if self.workspace.tabs.index_of(self.pane).is_none() {
+            self.pane = self.workspace.tabs.active().focused();
+            self.workspace.focus(self.pane);
+        }
+        self.pane
+    }
+
     fn ask(&mut self, overlay: impl Overlay + 'static) -> Result<Done> {
-        self.workspace.modal = Some(Modal { overlay: Box::new(overlay), pane: self.pane });
-        self.workspace.changes.screen = true;
+        self.workspace.ask(overlay, self.pane);
         Ok(Done::Quietly)
+    }
+
+    /// Asks for the argument that was left out, and runs the command again with it.
+    fn prompt(&mut self, title: &'static str, suggestion: &str) -> Result<Done> {
+        ensure!(
+            self.by_key,
+            "{} needs an argument: {}",
+            self.command.name,
+            self.command.usage.trim_matches(['[', ']'])
+        );
+        self.ask(Prompt { title, command: self.command.name, field: Field::new(suggestion) })
     }
 
     /// For a command that has changed the tabs.
@@ -56,14 +99,30 @@ impl Call<'_> {
         self.workspace.rearrange();
         Ok(Done::Quietly)
     }
+
+    fn later<F: Future<Output = Result<Done>> + Send + 'static>(
+        &self,
+        rest: impl FnOnce(Hub) -> F,
+    ) -> Result<Done> {
+        Ok(Done::Later(Box::pin(rest(self.workspace.hub()))))
+    }
 }
 
-pub fn all() -> impl Iterator<Item = &'static Command> {
-    [panes::COMMANDS, tabs::COMMANDS, workspace::COMMANDS].into_iter().flatten()
+fn all() -> impl Iterator<Item = &'static Command> {
+    [
+        panes::COMMANDS,
+        tabs::COMMANDS,
+        content::COMMANDS,
+        layouts::COMMANDS,
+        workspace::COMMANDS,
+        guide::COMMANDS,
+    ]
+    .into_iter()
+    .flatten()
 }
 
 /// The command that a line names, if its arguments fit.
-pub fn find(words: &[String]) -> Result<&'static Command, String> {
+fn find(words: &[String]) -> Result<&'static Command, String> {
     let (name, arguments) = words.split_first().ok_or("the command is empty")?;
     let command = all().find(|command| command.name.eq_ignore_ascii_case(name));
     let command = command
@@ -75,14 +134,23 @@ pub fn check(words: &[String]) -> Result<(), String> {
     find(words).map(drop)
 }
 
+/// Whether a key that is bound to this works again without its prefix.
+pub fn repeats(words: &[String]) -> bool {
+    find(words).is_ok_and(|command| command.name == "pane.resize")
+}
+
 pub fn run(workspace: &mut Workspace, words: &[String], pane: PaneId, by_key: bool) -> Result<Done> {
     let command = find(words).map_err(|fault| anyhow!(fault))?;
-    (command.run)(&mut Call { workspace, pane, arguments: &words[1..], by_key })
+    (command.run)(&mut Call { workspace, command, pane, arguments: &words[1..], by_key })
 }
 
 impl Command {
-    pub fn synopsis(&self) -> String {
+    fn synopsis(&self) -> String {
         format!("{} {}", self.name, self.usage).trim_end().to_owned()
+    }
+
+    fn line(&self, arguments: &str) -> Vec<String> {
+        std::iter::once(self.name).chain(arguments.split_whitespace()).map(str::to_owned).collect()
     }
 
     fn accepts(&self, arguments: &[String]) -> bool {
@@ -91,7 +159,7 @@ impl Command {
             let Some(argument) = arguments.next() else { return slot.starts_with('[') };
             let fits = |choice: &str| match choice {
                 "N" => argument.parse::<u16>().is_ok(),
-                "KIND" => argument.parse::<crate::layout::Kind>().is_ok(),
+                "KIND" => argument.parse::<Kind>().is_ok(),
                 _ => choice.starts_with(char::is_uppercase) || choice.eq_ignore_ascii_case(argument),
             };
             if slot.contains('…') {
@@ -114,9 +182,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn no_name_is_taken_twice() {
+    fn no_name_is_taken_twice_and_every_command_has_a_valid_use_in_the_palette() {
         let names: std::collections::BTreeSet<_> = all().map(|command| command.name).collect();
         assert_eq!(names.len(), all().count());
+        for command in all() {
+            assert!(!command.uses.is_empty(), "{}", command.name);
+            command.uses.iter().for_each(|(arguments, _)| check(&command.line(arguments)).unwrap());
+        }
     }
 
     #[test]

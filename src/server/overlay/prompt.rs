@@ -5,9 +5,9 @@ use ratatui::layout::Rect;
 
 use super::{Overlay, Step};
 use crate::config::Theme;
-use crate::keys::{self, Input, Key};
+use crate::keys::{Input, Key};
 use crate::tty::Cursor;
-use crate::ui::Field;
+use crate::ui::{self, Field};
 
 pub struct Prompt {
     pub title: &'static str,
@@ -17,17 +17,15 @@ pub struct Prompt {
 
 impl Overlay for Prompt {
     fn draw(&mut self, canvas: &mut Buffer, window: Rect, theme: &Theme) -> Option<Cursor> {
-        let inside = super::draw_box(canvas, window, theme, self.title, (super::inner_width(window, 40), 1));
+        let inside = ui::draw_popup(canvas, window, theme, self.title, (ui::popup_width(window, 40), 1));
         self.field.draw(canvas, inside)
     }
 
     fn input(&mut self, input: Input) -> Step {
         match input {
-            _ if super::cancels(&input) => return Step::Close,
+            _ if ui::cancels(&input) => return Step::Close,
             Input::Key(Key::ENTER) => return Step::Run(vec![self.command.to_owned(), self.field.text()]),
-            Input::Key(key) => self.field.key(key),
-            Input::Escaped(key) => self.field.key(key.with_alt()),
-            Input::Paste(bytes) => self.field.insert(&keys::pasted_text(&bytes).replace('\n', " ")),
+            _ => self.field.input_on_one_line(&input),
         }
         Step::Stay
     }
