@@ -21,6 +21,7 @@ unset __forge_file
 # Runs before every prompt, because prompt themes and virtual environments rewrite PS1.
 __forge_mark() {
   local ended='\[\e]133;D;$?\a\]' ready='\[\e]133;B\a\]' started='\e]133;C\a'
+  printf '\e]133;A\a'
   PS1=${PS1//"$ended"/}
   PS1=$ended${PS1//"$ready"/}$ready
   PS0=${PS0-}

@@ -175,7 +175,7 @@ fn a_session_resumes_by_prefix_in_run_and_in_the_workspace() {
     let (home, model) = with_model(["One.", "Two.", "Three.", "Four."].map(Reply::text));
     let session = home.forge_json(&["run", "first"])["session"].as_str().unwrap().to_owned();
     home.forge(&["run", "unrelated"]);
-    home.forge(&["run", "later", "--resume"]);
+    home.forge(&["run", "--resume", "later"]);
     assert_eq!(model.heard("user"), ["unrelated", "later"]);
     home.forge(&["run", "second", "--resume", &session[..6]]);
     assert_eq!(model.heard("user"), ["first", "second"]);

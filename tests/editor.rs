@@ -185,3 +185,21 @@ fn what_is_not_a_file_is_refused_at_once() {
     screen.wait_for("Not an editor command: frob");
     assert_eq!(home.pane_text("editor"), "text\n");
 }
+
+#[test]
+fn undoing_ones_side_of_a_conflict_takes_the_disks() {
+    let home = editing("a.txt", "a\nb\n");
+    home.keys("editor", "ccmine<Esc>");
+    home.write("a.txt", "theirs\nb\n");
+    assert_eq!(home.pane_text("editor"), "mine\nb\n");
+    home.keys("editor", "u");
+    assert_eq!(home.pane_text("editor"), "theirs\nb\n");
+}
+
+#[test]
+fn writing_under_another_name_writes_what_vim_would_or_nothing() {
+    let home = editing("a.txt", "a\nb\n");
+    home.keys("editor", "V:w part<CR>x:w %.bak<CR>");
+    assert!(!home.path("part").exists());
+    assert_eq!([home.read("a.txt"), home.read("a.txt.bak")], ["a\nb\n", "\nb\n"]);
+}

@@ -168,3 +168,26 @@ fn a_store_from_someone_else_is_not_resumed() {
     assert_contains(&ours.try_forge(&["start", "--resume"]).err, "nothing saved");
     assert_eq!(ours.panes().len(), 5);
 }
+
+#[test]
+fn forgetting_resume_once_buries_nothing() {
+    let home = Home::new();
+    home.start("review");
+    home.forge(&["stop"]);
+    home.forge(&["start"]);
+    home.forge(&["stop"]);
+    home.forge(&["start", "--resume"]);
+    assert_eq!(home.each_pane("kind"), json!(["diff", "editor", "agent", "shell"]));
+}
+
+#[test]
+fn a_workspace_whose_folder_is_gone_can_be_stopped() {
+    let mut home = Home::new();
+    home.start("shell");
+    std::fs::remove_dir_all(&home.repo).unwrap();
+    let root = std::mem::replace(&mut home.repo, home.dir.clone());
+    home.set("FORGE_WORKSPACE", &root);
+    home.forge(&["stop"]);
+    assert_eq!(home.forge(&["ls"]), "");
+    assert!(!root.exists());
+}

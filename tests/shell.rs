@@ -114,3 +114,37 @@ fn a_programs_escapes_never_reach_the_users_terminal() {
     assert_lacks(&raw, "\x1b]777");
     assert_lacks(&raw, "\x1bP");
 }
+
+#[test]
+fn resizing_under_a_long_prompt_erases_no_output_and_leaves_one_prompt() {
+    let home = Home::new();
+    let screen = home.attach_shell();
+    let prompt = format!("{} $", "long".repeat(15));
+    screen.press(&format!("PS1='{prompt} '; clear; seq 5<CR>"));
+    screen.wait_for("5 \nlong");
+    for (cols, key) in [(40, "a"), (120, "b"), (25, "c"), (120, "d")] {
+        screen.resize((cols, 20));
+        home.wait_for_panes("cols", json!([cols]));
+        home.forge(&["pane", "wait", "shell", "--idle"]);
+        screen.press(key);
+    }
+    home.wait_for("shell", "abcd");
+    assert_eq!(home.pane_text("shell"), format!("1\n2\n3\n4\n5\n{prompt} abcd\n"));
+}
+
+#[test]
+fn the_last_command_is_right_or_unknown() {
+    let home = Home::new();
+    home.start("shell");
+    let after = |line: &str| {
+        home.keys("shell", &format!("{line}<CR>"));
+        home.forge(&["pane", "wait", "shell", "--idle", "--timeout", "30"]);
+        home.try_forge(&["pane", "read", "shell", "--last-command", "--json"])
+    };
+    assert_contains(&after("clear; echo x; false").success(), r#""exit_code":1,"output":"x""#);
+    assert_contains(
+        &after("echo )").success(),
+        r#""command":"echo )","exit_code":2,"output":"bash: syntax error"#,
+    );
+    after("PROMPT_COMMAND=:; PS1='> '").fails_with("no command is known");
+}

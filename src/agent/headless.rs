@@ -1,6 +1,6 @@
 //! `forge run`: one turn without a screen.
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 
 use anyhow::{Result, anyhow};
 use serde_json::json;
@@ -39,6 +39,10 @@ pub async fn run(mut agent: Agent, prompt: String, json: bool) -> Result<()> {
         Err(error) => Err(error),
     };
     let outcome = outcome.and(agent.close_turn().map(drop));
+    if !json && outcome.is_err() && io::stdout().is_terminal() {
+        // The answer may have broken off in the middle of a line.
+        writeln!(io::stdout()).ok();
+    }
     if json {
         let entries = &agent.conversation.entries()[first_entry..];
         let answer = if let Some(Entry::Assistant { text, .. }) = entries.last() { text } else { "" };

@@ -30,7 +30,7 @@ impl Agent {
         self.record(Entry::User { text: prompt, images }, tell)?;
         let system = format!("{SYSTEM_PROMPT}\nThe workspace is {}.", self.site.root.display());
         let tools = self.toolbox.definitions().await;
-        for _ in 0..MOST_STEPS {
+        for step in 0..MOST_STEPS {
             let question = Question { system: &system, history: self.conversation.entries(), tools: &tools };
             let answer = model.ask(&question, &mut |text| tell(Progress::Text(text.to_owned()))).await?;
             // The arguments of a call that was cut off may be valid and still be only half of what was meant.
@@ -41,6 +41,8 @@ impl Agent {
             }
             if let Some(reason) = answer.cut_short {
                 bail!("the answer was cut short by {reason}");
+            } else if is_empty && step == 0 {
+                bail!("{} gave an empty answer", model.id);
             } else if calls.is_empty() {
                 return Ok(());
             }

@@ -26,7 +26,9 @@ pub async fn chat(site: Site, prompt: Option<String>, options: AgentOptions) -> 
     agent::chat::run(agent, prompt, &problems).await
 }
 
-pub async fn run(site: Site, prompt: String, json: bool, options: AgentOptions) -> Result<()> {
+pub async fn run(site: Site, prompt: Option<String>, json: bool, mut options: AgentOptions) -> Result<()> {
+    // In `forge run --resume TEXT`, the one word can only be the prompt.
+    let prompt = prompt.or_else(|| options.resume.as_mut()?.take()).unwrap_or_default();
     ensure!(!prompt.trim().is_empty(), "the prompt is empty");
     let mut problems = Vec::new();
     let agent = Agent::start(site, options.into(), &mut problems);
@@ -41,6 +43,10 @@ pub async fn sandbox(site: &Site, argv: &[OsString]) -> Result<ExitCode> {
     let (temp, told_to_end) = (sandbox::session_temp()?, tty::told_to_end()?);
     let mut command = sandbox.command(Access::Workspace { temp: temp.path() }, argv)?;
     command.stdin(Stdio::inherit());
+    std::env::current_dir()
+        .ok()
+        .filter(|here| here.starts_with(&site.root))
+        .map(|here| command.current_dir(here));
     let mut child = tokio::process::Command::from(command).kill_on_drop(true).spawn()?;
     let code = tokio::select! {
         status = child.wait() => status.map(|status| status.code().unwrap_or_else(|| 128 + status.signal().unwrap_or(0)))?,

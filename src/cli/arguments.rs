@@ -94,7 +94,8 @@ pub enum Command {
     },
     /// Have the agent take one turn, without a screen. Exits with 0 only if the turn finished
     Run {
-        prompt: String,
+        #[arg(required_unless_present = "resume")]
+        prompt: Option<String>,
         /// Print one JSON object at the end, instead of streaming the answer
         #[arg(long)]
         json: bool,

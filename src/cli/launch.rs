@@ -7,7 +7,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::os::unix::net::UnixListener;
 use std::process::{Command, Stdio};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use nix::libc;
 
 use crate::paths::Site;
@@ -50,6 +50,7 @@ async fn connect_or_spawn(
     if let Some(connection) = Connection::open(&socket, Role::User, terminal).await? {
         return Ok((connection, false));
     }
+    ensure!(site.root.is_dir(), "FORGE_WORKSPACE is {}, which is not a folder", site.root.display());
     // Listening before the server exists lets us connect at once, with nothing to poll for.
     fs::remove_file(&socket).ok();
     let listener =
@@ -67,7 +68,8 @@ async fn connect_or_spawn(
     // the faster way of spawning.
     // SAFETY: the call changes only descriptors' flags.
     unsafe { libc::syscall(libc::SYS_close_range, 3, u32::MAX, libc::CLOSE_RANGE_CLOEXEC) };
-    server.spawn().context("cannot start the server")?;
+    let pid = server.spawn().context("cannot start the server")?.id();
+    WorkspaceInfo { root: site.root.display().to_string(), pid }.publish(&socket)?;
     let connection = Connection::open(&socket, Role::User, terminal).await?;
     Ok((connection.context("the server ended as it started")?, true))
 }

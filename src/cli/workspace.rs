@@ -16,12 +16,14 @@ use crate::client::{self, Parting};
 use crate::config::{Settings, Shelf};
 use crate::layout::Size;
 use crate::paths::{AnyPath, Site, UserDirs};
-use crate::protocol::{self, Location, Request};
+use crate::protocol::{self, Incompatible, Location, Request, WorkspaceInfo};
 use crate::server::Start;
 use crate::store::Journal;
 use crate::text;
 use crate::tty::{self, Tty};
 
+/// A server that takes longer than this to say who it is has hung.
+const ANSWER_TIME: Duration = Duration::from_secs(10);
 const DETACHED_SIZE: Size = Size { cols: 200, rows: 50 };
 
 fn has_terminal() -> bool {
@@ -186,16 +188,18 @@ pub async fn list(json: bool) -> Result<()> {
 }
 
 pub async fn stop(site: &Site) -> Result<()> {
-    let Some(mut connection) = launch::find(site).await? else {
+    let (Some(server), Some(mut connection)) =
+        (WorkspaceInfo::behind(&site.socket()?).await, launch::find(site).await?)
+    else {
         output::warn(format!("no workspace is running in {}", site.root.display()));
         return Ok(());
     };
-    let (server, is_compatible) = connection.identify().await?;
-    if is_compatible {
-        connection.call::<()>(Request::Stop).await?;
-    } else {
+    let answer =
+        tokio::time::timeout(ANSWER_TIME, connection.call::<WorkspaceInfo>(Request::Info)).await.ok();
+    match answer.with_context(|| format!("the server does not answer; `kill -9 {}` ends it, and `forge --resume` then restores what was saved", server.pid))? {
         // Every version saves its state on this signal.
-        kill(Pid::from_raw(server.pid as i32), Signal::SIGTERM)?;
+        Err(error) if error.is::<Incompatible>() => kill(Pid::from_raw(server.pid as i32), Signal::SIGTERM)?,
+        _ => connection.call::<()>(Request::Stop).await?,
     }
     // It is not our child, so there is nothing to wait on. An ended process has no program, even unreaped.
     while fs::read_link(format!("/proc/{}/exe", server.pid)).is_ok() {

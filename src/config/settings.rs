@@ -155,7 +155,9 @@ impl Settings {
         for (variable, section, key) in VARIABLES {
             let Some(text) = std::env::var(variable).ok().filter(|text| !text.is_empty()) else { continue };
             let number = text.trim().parse().ok().filter(|_| key.ends_with("_secs"));
-            let set = layers.set(section, key, number.map_or_else(|| text.trim().into(), Value::Integer));
+            let changed =
+                layers.with(section, key, number.map_or_else(|| text.trim().into(), Value::Integer));
+            let set = changed.map(|changed| (layers.merged, layers.settings) = changed);
             noting(problems, set.map_err(|cause| Problem::new(variable, cause)));
         }
         let mut settings = layers.settings;
@@ -199,7 +201,10 @@ impl Layers<'_> {
                 } else {
                     Ok(())
                 };
-                let set = allowed.and_then(|()| self.set(&name, &key, value));
+                // A slip of the pen should be named as one, whoever made it.
+                let set = self
+                    .with(&name, &key, value)
+                    .and_then(|changed| allowed.map(|()| (self.merged, self.settings) = changed));
                 noting(
                     problems,
                     set.map_err(|cause| source.problem(span, format!("{name}.{key} is ignored: {cause}"))),
@@ -208,8 +213,8 @@ impl Layers<'_> {
         }
     }
 
-    /// Takes the value only if the settings as a whole are still valid with it.
-    fn set(&mut self, section: &str, key: &str, value: Value) -> Result<(), String> {
+    /// The layers with one more value, if the settings as a whole are still valid with it.
+    fn with(&self, section: &str, key: &str, value: Value) -> Result<(Table, Settings), String> {
         match (section, key, value.as_str()) {
             ("tui", "theme", Some(name)) => Shelf::Themes.check_name(self.site, name)?,
             ("tui", "keymap", Some(name)) => Shelf::Keymaps.check_name(self.site, name)?,
@@ -219,10 +224,9 @@ impl Layers<'_> {
         if let Value::Table(table) = merged.entry(section).or_insert_with(|| Table::new().into()) {
             table.insert(key.to_owned(), value);
         }
-        self.settings =
+        let settings =
             merged.clone().try_into().map_err(|error: toml::de::Error| error.message().trim().to_owned())?;
-        self.merged = merged;
-        Ok(())
+        Ok((merged, settings))
     }
 
     /// A repo's file may never set what runs code or redirects a request. What is not listed here

@@ -115,10 +115,19 @@ struct Written {
     zoomed: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     state: Option<serde_json::Value>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(skip_serializing_if = "Vec::is_empty", deserialize_with = "not_empty")]
     columns: Vec<Checked>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(skip_serializing_if = "Vec::is_empty", deserialize_with = "not_empty")]
     rows: Vec<Checked>,
+}
+
+fn not_empty<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Vec<Checked>, D::Error> {
+    let children = Vec::deserialize(deserializer)?;
+    if children.is_empty() {
+        Err(serde::de::Error::custom("a split needs at least one pane"))
+    } else {
+        Ok(children)
+    }
 }
 
 /// Checking while deserialising lets the error carry the line.

@@ -100,7 +100,9 @@ impl Site {
     pub fn current() -> Result<Self> {
         let user = UserDirs::locate()?;
         if let Some(root) = env::var_os("FORGE_WORKSPACE").filter(|root| !root.is_empty()) {
-            return Self::at(Path::new(&root), user).context("FORGE_WORKSPACE names no folder");
+            // It may have been deleted under a server that is still to be stopped.
+            let root = resolve(&std::path::absolute(expand_home(Path::new(&root), &user.home))?);
+            return Ok(Self { repo: Repo::around(&root, &user.home), root, user });
         }
         let here = env::current_dir().context("the current folder is gone or cannot be read")?;
         let repo = Repo::around(&here, &user.home);

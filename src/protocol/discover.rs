@@ -1,37 +1,35 @@
-//! Finding out which workspaces are running.
+//! Finding out which workspaces are running, even if they are busy, or of another version.
 
-use std::time::Duration;
+use std::fs;
+use std::path::Path;
 
-use anyhow::{Context, Result};
-use futures_util::future::join_all;
+use anyhow::Result;
+use tokio::net::UnixStream;
 
-use super::{Connection, Incompatible, Request, Role, WorkspaceInfo};
+use super::WorkspaceInfo;
 use crate::paths::UserDirs;
 
-/// A server that takes longer than this to say who it is has hung.
-const ANSWER_TIME: Duration = Duration::from_secs(2);
+impl WorkspaceInfo {
+    /// Leaves a note beside the socket of who listens on it.
+    pub fn publish(&self, socket: &Path) -> Result<()> {
+        Ok(fs::write(socket.with_extension("json"), serde_json::to_vec(self)?)?)
+    }
 
-impl Connection {
-    /// Also works on a server of another version, and says whether it is of ours.
-    pub async fn identify(&mut self) -> Result<(WorkspaceInfo, bool)> {
-        match tokio::time::timeout(ANSWER_TIME, self.call(Request::Info))
-            .await
-            .context("the server does not answer")?
-        {
-            Ok(info) => Ok((info, true)),
-            Err(error) => error.downcast().map(|Incompatible(info)| (info, false)),
-        }
+    /// Nothing if no server listens there.
+    pub async fn behind(socket: &Path) -> Option<Self> {
+        UnixStream::connect(socket).await.ok()?;
+        serde_json::from_slice(&fs::read(socket.with_extension("json")).ok()?).ok()
     }
 }
 
 /// In the order of their folders.
 pub async fn running_workspaces(user: &UserDirs) -> Result<Vec<WorkspaceInfo>> {
-    let paths = std::fs::read_dir(user.runtime()?)?.flatten().map(|entry| entry.path());
-    let sockets = paths.filter(|path| path.extension().is_some_and(|extension| extension == "sock"));
-    let ask = |socket: std::path::PathBuf| async move {
-        Some(Connection::open(&socket, Role::User, None).await.ok()??.identify().await.ok()?.0)
-    };
-    let mut running: Vec<_> = join_all(sockets.map(ask)).await.into_iter().flatten().collect();
+    let mut running = Vec::new();
+    for path in fs::read_dir(user.runtime()?)?.flatten().map(|entry| entry.path()) {
+        if path.extension().is_some_and(|extension| extension == "sock") {
+            running.extend(WorkspaceInfo::behind(&path).await);
+        }
+    }
     running.sort_by(|a, b| a.root.cmp(&b.root));
     Ok(running)
 }

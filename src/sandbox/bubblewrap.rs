@@ -89,7 +89,7 @@ impl Sandbox {
         let (filter, mut writer) = io::pipe()?;
         writer.write_all(&seccomp::program()?)?;
         command.arg("--seccomp").arg(filter.as_raw_fd().to_string());
-        command.arg("--chdir").arg(&self.policy.root).arg("--").args(argv);
+        command.current_dir(&self.policy.root).arg("--").args(argv);
         // SAFETY: the closure makes only system calls, which is allowed between fork and exec.
         unsafe {
             command.pre_exec(move || {

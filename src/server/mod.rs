@@ -75,14 +75,17 @@ struct Server {
 pub async fn run(site: Site, start: Start, listener: UnixListener) -> Result<()> {
     let (hub, mut events) = Hub::new();
     let (socket, told_to_end) = (site.socket()?, crate::tty::told_to_end()?);
+    let reloader = Reloader::new(&site, &hub);
+    let workspace = Workspace::open(site, &start, &hub);
+    let untouched = (start.layout.is_none() && !start.resume).then(|| workspace.snapshot()).flatten();
     let mut server = Server {
-        reloader: Reloader::new(&site, &hub),
-        workspace: Workspace::open(site, &start, &hub),
+        reloader,
+        workspace,
         screen: Screen::new(&hub),
         clients: Clients::default(),
         routing: Routing::default(),
         peers: Peers::default(),
-        saver: Saver::new(&hub),
+        saver: Saver::new(&hub, untouched),
         probes: Vec::new(),
         // The first look also starts the watch on the settings, after start-up has had the processor.
         look_at_files: Some(Instant::now() + FILE_EVENT_DELAY),
@@ -190,7 +193,9 @@ impl Server {
         self.workspace.roster.close_all().await;
         let site = self.workspace.site();
         site.runtime_file("history").map(std::fs::remove_dir_all).ok();
-        site.runtime_file("ssh").map(std::fs::remove_file).ok();
+        for extension in ["ssh", "json"] {
+            site.runtime_file(extension).map(std::fs::remove_file).ok();
+        }
         // Only now may another server start: until here, our agents held their conversations' locks.
         std::fs::remove_file(socket).ok();
         for peer in self.clients.ids() {

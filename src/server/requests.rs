@@ -221,9 +221,9 @@ impl Server {
     /// Refuses if stopping would lose unsaved text.
     pub(super) fn stop(&mut self) -> Result<()> {
         if self.workspace.shared.documents.any_modified() {
-            self.saver
-                .save_now(&mut self.workspace)
-                .context("not stopped, because unsaved text could not be stored")?;
+            self.saver.save_now(&mut self.workspace).context(
+                "not stopped: save or discard your unsaved text first, because it cannot be stored",
+            )?;
         }
         self.is_stopping = true;
         Ok(())

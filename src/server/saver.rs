@@ -19,6 +19,8 @@ const DELAY: Duration = Duration::from_millis(700);
 struct Writer {
     store: Option<SnapshotStore>,
     stored_layout: Option<LayoutSpec>,
+    /// What plain `forge` opened. It would do so again, so that is no reason to displace an earlier snapshot.
+    untouched: Option<LayoutSpec>,
     /// What a failed write leaves here goes with the next one.
     drafts: Vec<DraftChange>,
 }
@@ -35,7 +37,8 @@ impl Writer {
     }
 
     fn write(&mut self, site: &Site, layout: Option<LayoutSpec>) -> Result<()> {
-        if !self.has_work(&layout) {
+        // Writing would bring back the folders of a workspace that has been deleted.
+        if !self.has_work(&layout) || !site.root.exists() {
             return Ok(());
         }
         let store = match &mut self.store {
@@ -47,7 +50,12 @@ impl Writer {
         }
         self.drafts.clear();
         if self.stored_layout != layout {
-            store.save(layout.as_ref())?;
+            let would_bury = layout == self.untouched
+                && !store.has_saved()
+                && store.latest().is_ok_and(|earlier| earlier.is_some());
+            if !would_bury {
+                store.save(layout.as_ref())?;
+            }
             self.stored_layout = layout;
         }
         Ok(())
@@ -64,9 +72,9 @@ pub struct Saver {
 }
 
 impl Saver {
-    pub fn new(hub: &Hub) -> Self {
+    pub fn new(hub: &Hub, untouched: Option<LayoutSpec>) -> Self {
         Self {
-            writer: Some(Writer::default()),
+            writer: Some(Writer { untouched, ..Writer::default() }),
             job: Job::default(),
             waker: hub.waker(|| Event::JobDone),
             due: None,

@@ -73,6 +73,7 @@ impl Workspace {
                 self.install(id, spec.clone(), Box::new(FailedPane { message: format!("{error:#}") }));
             }
         }
+        self.apply_effects();
         if commands == Commands::Ask && self.slots().any(|slot| slot.pane().state() == PaneState::Waiting) {
             self.notify("This layout came with the repo, so its commands wait. `forge command layout.accept` shows them.");
             self.ask(commands::acceptance_question(self), self.tabs.focused());

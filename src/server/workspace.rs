@@ -413,7 +413,7 @@ impl Workspace {
         self.changes.screen |= self.modal.take().is_some() | self.notices.dismiss();
     }
 
-    fn apply_effects(&mut self) {
+    pub(super) fn apply_effects(&mut self) {
         for (id, effect) in self.shared.effects.take() {
             let result = match effect {
                 Effect::Close if self.slot(id).is_ok() => self.close(id, false),

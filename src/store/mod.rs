@@ -37,7 +37,8 @@ fn open(path: &Path, steps: &[M]) -> Result<Connection> {
         Migrations::from_slice(steps).to_latest(&mut db)?;
         Ok(db)
     };
-    connect().with_context(|| format!("cannot open {}", path.display()))
+    // SQLite's errors repeat themselves in their sources.
+    connect().map_err(|error| anyhow!("cannot open {}: {error}", path.display()))
 }
 
 /// A secret that this user's Forge writes into each store. A store can also arrive in an archive or a

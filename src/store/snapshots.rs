@@ -55,6 +55,10 @@ impl SnapshotStore {
         layout.map(|json| serde_json::from_str(&json).context("the saved layout is damaged")).transpose()
     }
 
+    pub fn has_saved(&self) -> bool {
+        self.run.is_some()
+    }
+
     /// With no layout, forgets this run, which leaves the one before it to be resumed.
     pub fn save(&mut self, layout: Option<&LayoutSpec>) -> Result<()> {
         let Some(layout) = layout else {

@@ -48,7 +48,9 @@ impl Front {
     }
 
     pub fn resize(&mut self, size: Size) {
-        self.grid.resize(size);
+        // Line editors turn bracketed paste on while they read.
+        let is_editing = self.grid.screen().bracketed_paste() || self.commands.is_at_prompt();
+        self.grid.resize(size, is_editing);
     }
 
     fn tab_stops(&mut self) -> &mut Vec<u16> {
@@ -175,6 +177,11 @@ impl Perform for Front {
                 self.tab_stops().retain(|stop| *stop != col);
             }
             (b"", 'g', 3) => self.tab_stops().clear(),
+            (b"", 'J', 2) => {
+                self.grid.flush();
+                self.commands.screen_cleared(&self.grid);
+                self.forward(params, &[], 'J');
+            }
             (b"", 'J', 3) => self.grid.clear_history(),
             (b"", 'r', _) => {
                 self.modes.has_margins = first > 1;

@@ -15,7 +15,7 @@ use super::{History, styled};
 use crate::layout::Size;
 
 /// vt100 drops a wide character that does not fit a row, and forgets wrapping on a single row.
-const SMALLEST: u16 = 2;
+pub const SMALLEST: u16 = 2;
 
 /// Fills the last cell of a row that a wide character did not fit on. vt100 would otherwise take the
 /// empty cell for the end of the line. It is a noncharacter, so no program's own text is lost with it.
@@ -152,7 +152,10 @@ impl Grid {
     }
 
     /// vt100 would cut rows off, so the screen is scrolled into history and replayed at the new size.
-    pub fn resize(&mut self, size: Size) {
+    ///
+    /// A line editor redraws its line on a resize, going up by as many rows as it had before. With
+    /// `is_redrawn`, the cursor's line keeps those rows, or the redraw would erase output above it.
+    pub fn resize(&mut self, size: Size, is_redrawn: bool) {
         self.flush();
         if dimensions(size) == self.screen().size() {
             return;
@@ -160,6 +163,7 @@ impl Grid {
         let modes = self.screen().input_mode_formatted();
         let (hidden, shape) = (self.screen().hide_cursor(), self.screen().cursor_style() as u8);
         let attributes = self.screen().attributes_formatted();
+        let is_redrawn = is_redrawn && !self.screen().alternate_screen();
         let full_screen_program = self.screen().alternate_screen().then(|| {
             let (rows, cols) = dimensions(size);
             let mut screen = self.screen().clone();
@@ -167,7 +171,7 @@ impl Grid {
             self.vt.process(b"\x1b[?1049l");
             screen.contents_formatted()
         });
-        self.reflow(size);
+        self.reflow(size, is_redrawn);
         if let Some(contents) = full_screen_program {
             self.emit(format_args!("\x1b[?1049h{contents}"));
         }
@@ -179,7 +183,7 @@ impl Grid {
         self.damaged_widely = true;
     }
 
-    fn reflow(&mut self, size: Size) {
+    fn reflow(&mut self, size: Size, is_redrawn: bool) {
         let (old, screen) = (self.size(), self.screen());
         let (cursor_row, cursor_col) = screen.cursor_position();
         let (first_line, cursor_line) = (self.history().end(), self.cursor_line());
@@ -201,8 +205,17 @@ impl Grid {
             let Some(mut line) = history.pop() else { break };
             if history.end() == cursor_line {
                 line.extend(std::iter::repeat_n(' ', cursor_offset.saturating_sub(width(&line))));
-                let (rows_below, col) = locate(&line, cursor_offset, cols);
+                let (rows_below, col) =
+                    locate(&line, cursor_offset, if is_redrawn { old.cols } else { cols });
                 cursor = (rows_filled + rows_below, col);
+                if is_redrawn {
+                    let cut: Vec<_> = basic_formatted_rows(&line, old.cols)
+                        .filter_map(|row| basic_formatted_rows(row, cols).next())
+                        .collect();
+                    rows_filled += cut.len();
+                    lines.push(cut.join("\r\n"));
+                    continue;
+                }
             }
             let mut rows: Vec<String> = basic_formatted_rows(&line, cols).map(str::to_owned).collect();
             rows.iter_mut()

@@ -12,12 +12,14 @@ use std::time::Duration;
 use anyhow::{Context as _, Result};
 use nix::fcntl::{FcntlArg, OFlag, fcntl};
 use nix::sys::signal::{Signal, killpg};
+use nix::sys::termios::{LocalFlags, tcgetattr};
 use nix::sys::wait::{WaitPidFlag, WaitStatus, waitpid};
 use nix::unistd::{Pid, tcgetpgrp};
 use portable_pty::{CommandBuilder, MasterPty, PtySize, native_pty_system};
 use tokio::io::unix::AsyncFd;
 use tokio::signal::unix::{SignalKind, signal};
 
+use super::grid::SMALLEST;
 use crate::layout::Size;
 
 /// How long a process has to end after a hang-up, before it is killed.
@@ -50,7 +52,7 @@ struct Child {
 }
 
 fn pty_size(Size { cols, rows }: Size) -> PtySize {
-    PtySize { rows, cols, ..PtySize::default() }
+    PtySize { rows: rows.max(SMALLEST), cols: cols.max(SMALLEST), ..PtySize::default() }
 }
 
 impl Pty {
@@ -134,6 +136,13 @@ impl Pty {
     /// The process group in the foreground, if it is not the first process's own.
     pub fn job(&self) -> Option<Pid> {
         tcgetpgrp(self.device.get_ref()).ok().filter(|group| *group != self.child.pid && group.as_raw() > 0)
+    }
+
+    /// The first process itself is reading key by key, as a shell does at its prompt.
+    pub fn is_editing_a_line(&self) -> bool {
+        self.job().is_none()
+            && tcgetattr(self.device.get_ref())
+                .is_ok_and(|modes| !modes.local_flags.contains(LocalFlags::ICANON))
     }
 
     pub fn job_command_line(&self) -> Option<String> {

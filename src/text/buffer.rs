@@ -2,16 +2,13 @@
 
 use std::borrow::Cow;
 use std::cell::Cell;
+use std::ops::Range;
 use std::rc::{Rc, Weak};
-use std::time::Duration;
 
 use ropey::Rope;
-use similar::{DiffTag, TextDiff, TextMerge};
 
+use super::diff::changes;
 use super::{Lines, Pos};
-
-/// After this long a diff stops looking for the smallest answer, and gives a coarser one.
-const DIFF_TIME: Duration = Duration::from_millis(200);
 
 /// Names one state of a buffer. Undo returns to the earlier state's version.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -150,13 +147,9 @@ impl Buffer {
     pub fn become_text(&mut self, new: &str) {
         // With a line feed on both, the last line compares like any other.
         let (old, new) = (format!("{}\n", self.rope), format!("{new}\n"));
-        let diff = TextDiff::configure().timeout(DIFF_TIME).diff_lines(old.as_str(), new.as_str());
-        // The diff also ends lines at a lone `\r`, so its line numbers are not the rope's.
-        let (old_starts, new_starts) = (starts(diff.iter_old_slices()), starts(diff.iter_new_slices()));
         self.start_step(None);
-        for op in diff.ops().iter().rev().filter(|op| op.tag() != DiffTag::Equal) {
-            let (mut start, mut end) = (old_starts[op.old_range().start], old_starts[op.old_range().end]);
-            let mut text = new[new_starts[op.new_range().start]..new_starts[op.new_range().end]].to_owned();
+        for (Range { mut start, mut end }, text) in changes(&old, &new).into_iter().rev() {
+            let mut text = text.to_owned();
             let length = self.rope.len_bytes();
             if end > length {
                 // The change reaches the added line feed, which the rope does not hold.
@@ -229,27 +222,6 @@ impl Step {
     }
 }
 
-/// The offset of each slice, and of the end.
-fn starts<'a>(slices: impl Iterator<Item = &'a str>) -> Vec<usize> {
-    let ends = slices.scan(0, |offset, slice| {
-        *offset += slice.len();
-        Some(*offset)
-    });
-    std::iter::once(0).chain(ends).collect()
-}
-
-/// Both sides' changes to `base`, or nothing where they overlap.
-pub fn merge(base: &Rope, ours: &Rope, theirs: &Rope) -> Option<String> {
-    let [base, ours, theirs] = [base, ours, theirs].map(|rope| format!("{rope}\n"));
-    let merge = TextMerge::from_lines(base.as_str(), ours.as_str(), theirs.as_str());
-    if merge.is_conflicted() {
-        return None;
-    }
-    let mut merged = merge.to_string();
-    merged.pop();
-    Some(merged)
-}
-
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -275,12 +247,5 @@ mod tests {
         let anchor = buffer.anchor(Pos::new(2, 3));
         buffer.become_text("zero\none\n2\nthree");
         assert_eq!(anchor.get(), Pos::new(3, 3));
-    }
-
-    #[test]
-    fn merging_keeps_both_sides_or_neither() {
-        let merged = |ours: &str, theirs: &str| merge(&"a\nb\nc".into(), &ours.into(), &theirs.into());
-        assert_eq!(merged("A\nb\nc", "a\nb\nC").as_deref(), Some("A\nb\nC"));
-        assert_eq!(merged("A\nb\nc", "x\nb\nc"), None);
     }
 }

@@ -57,12 +57,20 @@ pub fn check_readable(metadata: &Metadata, limit: u64) -> io::Result<()> {
 
 /// Replaces the contents, and keeps the file's mode, owner and links. A failure leaves the old contents.
 pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    write_insisting(path, bytes, false)
+}
+
+/// With `despite_mode`, a read-only file is replaced if its folder allows that.
+pub fn write_insisting(path: &Path, bytes: &[u8], despite_mode: bool) -> io::Result<()> {
     let existing = match OpenOptions::new().write(true).custom_flags(O_NONBLOCK).open(path) {
         Ok(file) => file,
         // Creating in place follows a dangling symlink, and there are no contents to lose.
         Err(error) if error.kind() == io::ErrorKind::NotFound => {
             path.parent().map_or(Ok(()), fs::create_dir_all)?;
             return overwrite(&File::create(path)?, bytes);
+        }
+        Err(error) if error.kind() == io::ErrorKind::PermissionDenied && despite_mode => {
+            return replace(AtomicWriteFile::open(path.canonicalize()?)?, bytes);
         }
         Err(error) => return Err(error),
     };
@@ -71,10 +79,15 @@ pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
         return overwrite(&existing, bytes);
     }
     match AtomicWriteFile::open(path.canonicalize()?) {
-        Ok(mut replacement) => replacement.write_all(bytes).and_then(|()| replacement.commit()),
+        Ok(replacement) => replace(replacement, bytes),
         Err(error) if error.kind() == io::ErrorKind::PermissionDenied => overwrite(&existing, bytes),
         Err(error) => Err(error),
     }
+}
+
+fn replace(mut replacement: AtomicWriteFile, bytes: &[u8]) -> io::Result<()> {
+    replacement.write_all(bytes)?;
+    replacement.commit()
 }
 
 fn overwrite(file: &File, bytes: &[u8]) -> io::Result<()> {

@@ -1,6 +1,7 @@
 //! Text as a value: a rope with undo, its bytes on disk, and its syntax tree. It draws nothing.
 
 mod buffer;
+mod diff;
 pub mod file;
 mod format;
 pub mod syntax;
@@ -11,7 +12,8 @@ use serde::{Deserialize, Serialize};
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
-pub use buffer::{Anchor, Buffer, Splice, Version, merge};
+pub use buffer::{Anchor, Buffer, Splice, Version};
+pub use diff::merge;
 pub use format::{Format, NotText};
 
 pub const TAB_STOP: usize = 8;

@@ -18,7 +18,9 @@ pub enum Request {
 }
 
 pub fn run(line: &str, navigator: &mut Navigator, text: &dyn Lines) -> Outcome {
-    navigator.select(None);
+    if navigator.take_selection(text).is_some() {
+        return Err("Commands do not take a selection".into());
+    }
     let line = line.trim_matches([' ', ':']);
     if line == "$" || line.parse::<usize>().is_ok() {
         let number = line.parse::<usize>().ok().map(|number| number.max(1));

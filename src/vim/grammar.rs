@@ -57,6 +57,8 @@ pub enum InsertAt {
     LineEnd,
     LineBelow,
     LineAbove,
+    /// Replace mode.
+    Over,
 }
 
 /// Why keys are not a command.
@@ -203,6 +205,7 @@ impl Reader<'_> {
             'A' => Action::Insert(InsertAt::LineEnd),
             'o' => Action::Insert(InsertAt::LineBelow),
             'O' => Action::Insert(InsertAt::LineAbove),
+            'R' => Action::Insert(InsertAt::Over),
             'u' => Action::Undo,
             '.' => Action::Repeat,
             'Z' => match self.character()? {

@@ -27,6 +27,8 @@ pub struct Insertion {
     start: Pos,
     /// The line holds only what auto-indent put there, which goes if nothing follows.
     indent_unused: bool,
+    /// In Replace mode, what each typed character covered, for Backspace to bring back.
+    pub overwritten: Option<Vec<String>>,
 }
 
 impl Vim {
@@ -35,7 +37,7 @@ impl Vim {
         let text = buffer.line(line).into_owned();
         let indent = if target.options.auto_indent { &text[..indent_len(&text)] } else { "" };
         let start = match at {
-            InsertAt::Cursor => Pos::new(line, byte),
+            InsertAt::Cursor | InsertAt::Over => Pos::new(line, byte),
             InsertAt::AfterCursor => Pos::new(line, text::next_boundary(&text, byte)),
             InsertAt::Indent => Pos::new(line, indent_len(&text)),
             InsertAt::LineEnd => buffer.line_end(line),
@@ -52,8 +54,14 @@ impl Vim {
             buffer.start_step(Some(start));
         }
         self.navigator.place(start);
-        self.insertion =
-            Some(Insertion { typed: Vec::new(), times, opens_lines, start, indent_unused: opens_lines });
+        self.insertion = Some(Insertion {
+            typed: Vec::new(),
+            times,
+            opens_lines,
+            start,
+            indent_unused: opens_lines,
+            overwritten: (at == InsertAt::Over).then(Vec::new),
+        });
     }
 
     pub(super) fn insert_key(&mut self, key: Key, target: &mut Target) {
@@ -99,12 +107,15 @@ impl Vim {
         if self.is_inserting() {
             let start = self.navigator.cursor;
             target.buffer.start_step(Some(start));
+            let overwritten =
+                self.insertion.take().and_then(|insertion| insertion.overwritten).map(|_| Vec::new());
             self.insertion = Some(Insertion {
                 typed: Vec::new(),
                 times: 1,
                 opens_lines: false,
                 start,
                 indent_unused: false,
+                overwritten,
             });
         }
     }
@@ -120,6 +131,19 @@ impl Vim {
             _ => here(byte),
         };
         let (start, end, text) = match &typed {
+            Typed::Text(text) if let Some(overwritten) = &mut insertion.overwritten => {
+                let end = text::next_boundary(&line, cursor.byte);
+                overwritten.push(line[cursor.byte..end].to_owned());
+                (cursor, here(end), text.clone())
+            }
+            Typed::EraseCharacter
+                if let Some(overwritten) = insertion.overwritten.as_mut().filter(|_| cursor.byte > 0) =>
+            {
+                let start = here(text::previous_boundary(&line, cursor.byte));
+                overwritten.pop().map(|old| buffer.replace(start, cursor, &old));
+                insertion.typed.push(typed);
+                return self.navigator.place(start);
+            }
             Typed::Text(text) => (cursor, cursor, text.clone()),
             Typed::Tab if options.expand_tab => {
                 // With auto-indent on, Tab in the indent goes one level, like Vim's `smarttab`.
@@ -161,8 +185,16 @@ impl Vim {
     pub(super) fn finish_insertion(&mut self, target: &mut Target) {
         let Some(Insertion { typed, times, opens_lines, .. }) = &self.insertion else { return };
         let (typed, line_break) = (typed.clone(), opens_lines.then_some(Typed::LineBreak));
-        for _ in 1..*times {
+        if let Some(more) = times.checked_sub(2) {
+            let before = self.navigator.cursor;
             line_break.iter().chain(&typed).for_each(|typed| self.insert(typed.clone(), target));
+            // Every further round adds what this one did, so they go in as one edit.
+            let round = target
+                .buffer
+                .slice(target.buffer.clamp(before).min(self.navigator.cursor), self.navigator.cursor);
+            let (cursor, rounds) =
+                (self.navigator.cursor, more.min(super::LARGEST_REPEAT / round.len().max(1)));
+            self.navigator.place(target.buffer.replace(cursor, cursor, &round.repeat(rounds)));
         }
         let (buffer, mut cursor) = (&mut *target.buffer, self.navigator.cursor);
         if self.insertion.take().is_some_and(|insertion| insertion.indent_unused)

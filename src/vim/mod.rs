@@ -25,6 +25,9 @@ use crate::keys::Key;
 use crate::text::{self, Buffer, Lines};
 use grammar::Parsed;
 
+/// A count may add this much text. More is a slip of the fingers, and would stall the workspace.
+const LARGEST_REPEAT: usize = 64 << 20;
+
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
     pub auto_indent: bool,
@@ -138,7 +141,13 @@ impl Vim {
 
     pub fn mode_name(&self) -> &'static str {
         match self.navigator.selects_lines() {
-            _ if self.is_inserting() => "INSERT",
+            _ if let Some(insertion) = &self.insertion => {
+                if insertion.overwritten.is_some() {
+                    "REPLACE"
+                } else {
+                    "INSERT"
+                }
+            }
             Some(true) => "V-LINE",
             Some(false) => "VISUAL",
             None => "NORMAL",

@@ -204,9 +204,15 @@ impl Navigator {
     ) -> Result<(Pos, Reach), Failure> {
         let search = self.search.as_mut().ok_or("No previous search")?;
         search.highlighted = true;
-        for _ in 0..times {
+        let (mut first, mut left) = (None, times);
+        while left > 0 {
+            left -= 1;
             let found = search.next(text, pos, search.forward != reversed);
             pos = found.ok_or_else(|| Failure(format!("Pattern not found: {}", search.pattern)))?;
+            // Back at the first match, whole rounds can be skipped.
+            if *first.get_or_insert(pos) == pos && left + 1 < times {
+                left %= times - left - 1;
+            }
         }
         Ok((pos, Reach::Exclusive))
     }

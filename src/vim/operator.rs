@@ -6,9 +6,6 @@ use super::words::indent_len;
 use super::{Failure, Options, Target};
 use crate::text::{self, Buffer, Lines, Pos, TAB_STOP};
 
-/// One put may add this much text.
-const LARGEST_PUT: usize = 256 << 20;
-
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Operator {
     Delete,
@@ -116,7 +113,7 @@ fn delete_lines(buffer: &mut Buffer, first: usize, last: usize) {
 fn shift(buffer: &mut Buffer, line: usize, right: bool, times: usize, options: Options) {
     let old = buffer.line(line);
     let length = indent_len(&old);
-    let (columns, step) = (text::column_of(&old, length), options.shift_width * times);
+    let (columns, step) = (text::column_of(&old, length), options.shift_width * times.min(1000));
     let columns = if right { columns + step } else { columns.saturating_sub(step) };
     let tabs = if options.expand_tab { 0 } else { columns / TAB_STOP };
     let indent = "\t".repeat(tabs) + &" ".repeat(columns - tabs * TAB_STOP);
@@ -145,7 +142,7 @@ pub fn put(
     before: bool,
     times: usize,
 ) -> Result<Pos, Failure> {
-    if content.text.len().saturating_mul(times) > LARGEST_PUT {
+    if content.text.len().saturating_mul(times) > super::LARGEST_REPEAT {
         return Err("That would put too much text".into());
     }
     let text = content.text.repeat(times);

@@ -45,6 +45,18 @@ fn dot_repeats_and_undo_takes_back_one_change() {
 }
 
 #[test]
+fn replace_mode_overwrites_and_backspace_restores() {
+    check("abcd", "lRxyzw<BS><BS><Esc>", "ax‸yd");
+}
+
+#[test]
+fn huge_counts_cost_no_more_than_their_result() {
+    assert_eq!(edit("", "3000000iab<Esc>", Options::default()).len(), 6_000_000 + '‸'.len_utf8());
+    check("a", "3ob<Esc>", "a\nb\nb\n‸b");
+    check("x x x", "9999998/x<CR>", "x x ‸x");
+}
+
+#[test]
 fn auto_indent_leaves_no_blanks_behind() {
     let options = Options { auto_indent: true, ..Options::default() };
     assert_eq!(edit("  a", "o<CR>b<Esc>o<Esc>", options), "  a\n\n  b\n‸");

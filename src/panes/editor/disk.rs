@@ -70,7 +70,7 @@ pub fn save(path: &Path, rope: &Rope, format: Format, known: Option<Stamp>, forc
     if !force && Stamp::of(path).is_some_and(|stamp| Some(stamp) != known) {
         return read(path).map_or_else(|error| failed("read", path, error), Finding::ChangedUnderSave);
     }
-    match file::write(path, &format.encode(format.terminated(rope.to_string()))) {
+    match file::write_insisting(path, &format.encode(format.terminated(rope.to_string())), force) {
         Ok(()) => Finding::Saved(Stamp::of(path)),
         Err(error) => failed("write", path, error),
     }

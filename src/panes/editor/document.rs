@@ -136,10 +136,9 @@ impl Document {
         let format = self.format.ok_or(NOT_TEXT)?;
         if self.is_scratch() {
             return Err("No file name. Use :w NAME.".into());
-        } else if self.conflicted && !force {
-            return Err(CONFLICT.into());
         }
-        let (rope, known) = (self.buffer.rope().clone(), self.stamp);
+        // After a conflict the merge is tried again, since the user may have resolved it.
+        let (rope, known) = (self.buffer.rope().clone(), self.stamp.filter(|_| !self.conflicted));
         self.being_saved = Some(Base { rope: rope.clone(), version: Some(self.buffer.version()) });
         self.on_disk(move |path| disk::save(path, &rope, format, known, force));
         Ok(())
@@ -166,6 +165,11 @@ impl Document {
 
     /// Call after changing the buffer.
     pub fn note_edits(&mut self) {
+        if self.conflicted && !self.is_modified() && !self.is_busy() {
+            // Undo has taken back the user's side of the conflict.
+            self.conflicted = false;
+            self.on_disk(disk::reread);
+        }
         let splices = self.buffer.take_splices();
         if !splices.is_empty() {
             self.highlighter.note(splices, self.buffer.rope(), &self.viewers.clone().into());
@@ -186,7 +190,9 @@ impl Document {
             Finding::Changed(contents) => self.adopt(contents),
             Finding::ChangedUnderSave(contents) => {
                 self.adopt(contents);
-                self.save(false).unwrap_or_else(|reason| self.message = Some(Message::Error(reason)));
+                if !self.conflicted {
+                    self.save(false).unwrap_or_else(|reason| self.message = Some(Message::Error(reason)));
+                }
             }
             Finding::Saved(stamp) => {
                 (self.base, self.stamp, self.conflicted) = (being_saved.unwrap_or_default(), stamp, false);

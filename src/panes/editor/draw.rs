@@ -60,7 +60,7 @@ impl EditorPane {
         let width = usize::from(area.width - gutter);
         let cursor_column = text::column_of(&buffer.line(cursor.line), cursor.byte);
         window.top = scrolled_to(cursor.line, window.top, area.height.into(), buffer);
-        if !(window.left..window.left + width).contains(&cursor_column) {
+        if cursor_column < width / 2 || !(window.left..window.left + width).contains(&cursor_column) {
             window.left = if cursor_column < width { 0 } else { cursor_column - width / 2 };
         }
         let (top, left) = (window.top, window.left);

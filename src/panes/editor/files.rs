@@ -16,6 +16,8 @@ pub enum Deferred {
     QuitIfSaved {
         all: bool,
     },
+    /// The text is safe in another file, so this one may close unsaved.
+    QuitIfCopied,
     /// The scratch buffer is being written to this file, which then takes its place.
     NameScratch {
         path: PathBuf,
@@ -65,6 +67,9 @@ impl EditorPane {
                 self.open(&Location { path: AnyPath(path), line: Some(line), column: Some(column) });
                 self.quit_after_saving(then_quit, false);
             }),
+            Deferred::QuitIfCopied => {
+                self.check_saves().and_then(|()| self.perform(Request::Quit { force: true }))
+            }
             Deferred::Reload => Ok(()),
         };
         if let Err(reason) = result {
@@ -76,7 +81,8 @@ impl EditorPane {
         let site = &self.link.shared.site;
         let current = self.window().document().path.clone();
         let other_file = |path: Option<PathBuf>| {
-            path.map(|path| paths::resolve(&site.absolute(&path))).filter(|path| *path != current)
+            path.map(|path| paths::resolve(&site.absolute(&with_current_name(path, &current))))
+                .filter(|path| *path != current)
         };
         let refusal =
             |name| format!("{name} has unsaved changes. :w saves them, and ! after the command drops them.");
@@ -86,8 +92,8 @@ impl EditorPane {
                     self.window().document_mut().save_copy(target.clone(), force)?;
                     if self.window().document().is_scratch() {
                         self.deferred = Some(Deferred::NameScratch { path: target, then_quit });
-                    } else {
-                        self.quit_after_saving(then_quit, false);
+                    } else if then_quit {
+                        self.deferred = Some(Deferred::QuitIfCopied);
                     }
                     return Ok(());
                 }
@@ -156,4 +162,10 @@ impl EditorPane {
             self.link.waker.wake_by_ref();
         }
     }
+}
+
+/// As in Vim, `%` stands for the current file, and `\%` for itself.
+fn with_current_name(path: PathBuf, current: &std::path::Path) -> PathBuf {
+    let (Some(text), Some(current)) = (path.to_str(), current.to_str()) else { return path };
+    text.split(r"\%").map(|part| part.replace('%', current)).collect::<Vec<_>>().join("%").into()
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use crate::layout::CommandLine;
-use crate::panes::Link;
+use crate::panes::{Effect, Link};
 use crate::paths::{self, Site};
 use crate::terminal::Launch;
 
@@ -35,6 +35,14 @@ impl Program {
             environment.iter().find(|(name, _)| name == wanted).map(|(_, value)| value.clone())
         };
         let (shell, user_env) = (inherited("SHELL").map(PathBuf::from), inherited("ENV"));
+        if let Some(shell) =
+            shell.as_ref().filter(|shell| !shell.is_file() && matches!(self, Self::LoginShell))
+        {
+            link.ask(Effect::Notice(format!(
+                "$SHELL is {}, which does not exist. Your account's shell runs instead.",
+                shell.display()
+            )));
+        }
         // Later entries win.
         let mut set = |name: &str, value: &dyn AsRef<OsStr>| environment.push((name.into(), value.into()));
         set("TERM", &"xterm-256color");

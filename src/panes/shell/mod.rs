@@ -19,7 +19,7 @@ use crate::keys::{Input, Mouse};
 use crate::layout::{Kind, PaneSpec, Size};
 use crate::paths::AnyPath;
 use crate::protocol::{Location, PaneState, PaneText, Part, Report};
-use crate::terminal::{Exit, Pty, Terminal};
+use crate::terminal::{Command, Exit, Pty, Terminal};
 use crate::tty::Cursor;
 use crate::{text, ui};
 use copy::CopyMode;
@@ -101,6 +101,13 @@ impl ShellPane {
             export: Job::default(),
             drew_copy: false,
         };
+        if let Some(cwd) = spec.cwd.as_ref().filter(|cwd| !pane.link.shared.site.absolute(&cwd.0).is_dir()) {
+            pane.link.ask(Effect::Notice(format!(
+                "There is no folder {}, so pane {} opens at the root.",
+                cwd.0.display(),
+                pane.link.id
+            )));
+        }
         match &spec.command {
             Some(command) if hold => pane.print(&format!("Press Enter to run: {command}")),
             _ => pane.start()?,
@@ -197,9 +204,18 @@ impl ShellPane {
         }
     }
 
+    /// Nothing if the marks have stopped coming, as after `exec bash`, which leaves a command open for ever.
+    fn last_command(&self) -> Option<&Command> {
+        let is_lost = |command: &&Command| {
+            command.exit_code.is_none()
+                && (command.line.starts_with("exec ") || self.pty().is_some_and(Pty::is_editing_a_line))
+        };
+        self.terminal.last_command().filter(|command| !is_lost(command))
+    }
+
     /// What runs in a shell, or else how its last command failed.
     fn shell_detail(&self) -> Option<String> {
-        let marked = self.terminal.last_command();
+        let marked = self.last_command();
         let first_line = |line: &str| line.lines().next().unwrap_or_default().to_owned();
         match marked.map(|command| (command.exit_code, &command.line)) {
             Some((None, line)) => Some(first_line(line)),
@@ -301,7 +317,7 @@ impl Pane for ShellPane {
                 PaneText::Command { command: command.to_string(), exit_code, output: history() }
             }
             (Part::LastCommand, _) => {
-                let last = self.terminal.last_command();
+                let last = self.last_command();
                 let last = last.context(
                     "no command is known here: none has run, or this shell does not mark its commands",
                 )?;
@@ -342,10 +358,7 @@ impl Pane for ShellPane {
         let Process::Running { pty, .. } = &self.process else {
             return if let Process::Held = self.process { PaneState::Waiting } else { PaneState::Exited };
         };
-        let in_command = self
-            .terminal
-            .last_command()
-            .is_some_and(|command| command.exit_code.is_none() && !command.line.starts_with("exec "));
+        let in_command = self.last_command().is_some_and(|command| command.exit_code.is_none());
         match (self.reported, &self.program) {
             (Some(state), _) => state,
             (_, Program::Command(_) | Program::Errand(_)) => PaneState::Running,

@@ -124,13 +124,19 @@ fn edit_outside(call: &mut Call) -> Result<Done> {
 
 fn diff(call: &mut Call) -> Result<Done> {
     let (pane, revision) = (call.workspace.show(Kind::Diff)?, call.argument(0).map(str::to_owned));
+    let names_revision = revision.is_some();
     call.workspace.change(pane, |diff: &mut DiffPane| diff.compare_with(revision));
     // Only Git knows whether the revision exists.
     call.later(|hub| async move {
         until_slot(&hub, pane, Slot::is_settled).await;
-        let fault = hub
-            .with(move |server| Ok(server.workspace.slot(pane)?.as_kind().and_then(DiffPane::fault)))
-            .await?;
+        let check = move |diff: &mut DiffPane| {
+            diff.fault().inspect(|_| {
+                if names_revision {
+                    diff.compare_with(None)
+                }
+            })
+        };
+        let fault = hub.with(move |server| Ok(server.workspace.change(pane, check).flatten())).await?;
         fault.map_or(Ok(Done::Quietly), |fault| Err(anyhow!(fault)))
     })
 }
