@@ -52,8 +52,12 @@ impl Tab {
         for (id, spec) in &panes {
             tab.visibility.insert(*id, Visibility { hidden: spec.hidden, fold_below: spec.fold_below });
         }
-        let focus =
-            panes.iter().find(|(_, spec)| spec.focus).or_else(|| panes.iter().find(|(_, spec)| !spec.hidden));
+        // When a pane closes or hides, the focus should fall to a main pane, not to a sidebar.
+        tab.recent.sort_by_key(|id| tab.visibility[id].fold_below.is_none());
+        let focus = panes
+            .iter()
+            .find(|(_, spec)| spec.focus)
+            .or_else(|| panes.iter().min_by_key(|(_, spec)| (spec.hidden, spec.fold_below)));
         focus.inspect(|(id, _)| tab.focus(*id));
         Self { name: written.name.clone(), zoomed: written.zoomed, ..tab }
     }

@@ -106,6 +106,7 @@ impl Screen {
             chrome::draw_notices(&mut self.canvas, workspace);
             if routing.shows_hints() {
                 hints::draw(&mut self.canvas, workspace, &routing.pending);
+                self.cursor = None;
             }
             if let Some(modal) = &mut workspace.modal {
                 self.cursor = modal.overlay.draw(&mut self.canvas, window, &theme);

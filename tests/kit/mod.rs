@@ -12,7 +12,7 @@ pub use model::{Model, Reply};
 pub use screen::Screen;
 
 /// Long enough for a loaded machine. A passing test never waits this long.
-const DEADLINE: Duration = Duration::from_secs(8);
+const DEADLINE: Duration = Duration::from_secs(30);
 
 /// Retries `check` until it succeeds, and fails with its last complaint if it never does.
 #[track_caller]

@@ -83,15 +83,7 @@ pub fn key_summary<'a>(bindings: impl Iterator<Item = (&'a [Key], &'a Binding)>)
             .filter(|(other, _, command)| command[0] == words[0] && family(other) == family(keys))
             .count();
         let row = match family(keys).filter(|_| relatives > 2) {
-            Some(family) => (
-                family,
-                label
-                    .split(' ')
-                    .next()
-                    .filter(|word| !word.contains('.'))
-                    .unwrap_or(words[0].split('.').next().unwrap_or_default())
-                    .to_owned(),
-            ),
+            Some(family) => (family, family_label(&words[0])),
             None => (keys.clone(), label.clone()),
         };
         if !rows.iter().any(|(known, _)| *known == row.0) {
@@ -99,6 +91,12 @@ pub fn key_summary<'a>(bindings: impl Iterator<Item = (&'a [Key], &'a Binding)>)
         }
     }
     rows
+}
+
+/// `pane.resize` as "Resize pane".
+fn family_label(command: &str) -> String {
+    let label = command.rsplit('.').collect::<Vec<_>>().join(" ");
+    label[..1].to_uppercase() + &label[1..]
 }
 
 fn help(call: &mut Call) -> Result<Done> {
