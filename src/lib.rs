@@ -1,6 +1,7 @@
 //! Forge, a terminal workspace. `docs/architecture.md` is the map of these modules.
 
 pub mod agent;
+pub mod cells;
 pub mod cli;
 pub mod client;
 pub mod config;

@@ -13,7 +13,7 @@ const LAYERS: &[&[&str]] = &[
     &["ui"],
     &["terminal", "tty", "vim", "git"],
     &["sandbox", "store", "protocol", "config"],
-    &["layout"],
+    &["layout", "cells"],
     &["text", "keys", "paths"],
 ];
 

@@ -31,7 +31,7 @@ impl Decoder {
         let mut rest = data.as_slice();
         while !rest.is_empty() {
             if let Some(paste) = &mut self.paste {
-                let Some(end) = rest.windows(PASTE_END.len()).position(|window| window == PASTE_END) else {
+                let Some(end) = memchr::memmem::find(rest, PASTE_END) else {
                     // The end marker may straddle two reads.
                     let (certain, tail) = rest.split_at(rest.len().saturating_sub(PASTE_END.len() - 1));
                     paste.extend_from_slice(certain);
@@ -112,22 +112,29 @@ fn control_sequence(bytes: &[u8]) -> Step {
     Step::Took(3 + end, sequence_input(parameters, body[end]))
 }
 
-/// `OSC 10 ; rgb:RRRR/GGGG/BBBB`, or 11 for the background. A channel has one to four digits.
+/// Reads `rgb:RRRR/GGGG/BBBB`, where a channel has one to four digits, or `#RRGGBB`.
+pub fn parse_color(bytes: &[u8]) -> Option<[u8; 3]> {
+    let text = str::from_utf8(bytes).ok()?;
+    if let Some(digits) = text.strip_prefix('#').filter(|digits| digits.len() == 6) {
+        let [_, rgb @ ..] = u32::from_str_radix(digits, 16).ok()?.to_be_bytes();
+        return Some(rgb);
+    }
+    let channel = |digits: &str| {
+        Some(
+            (u32::from(u16::from_str_radix(digits, 16).ok()?) * 255 / ((1 << (4 * digits.len().min(4))) - 1))
+                as u8,
+        )
+    };
+    text.split_once(':')?.1.split('/').take(3).map(channel).collect::<Option<Vec<_>>>()?.try_into().ok()
+}
+
+/// `OSC 10 ; COLOUR`, or 11 for the background.
 fn color_report(bytes: &[u8]) -> Step {
     let end = bytes.iter().skip(1).position(|byte| [0x07, ESC].contains(byte)).map(|end| end + 1);
     let Some(end) = end.filter(|end| bytes[*end] != ESC || end + 1 < bytes.len()) else {
         return if bytes.len() < MAX_SEQUENCE { Step::NeedsMore } else { Step::Took(bytes.len(), None) };
     };
-    let channel = |digits: &str| {
-        Some(
-            (u64::from(u16::from_str_radix(digits, 16).ok()?) * 255 / ((1 << (4 * digits.len().min(4))) - 1))
-                as u8,
-        )
-    };
-    let text = str::from_utf8(&bytes[..end]).ok().and_then(|text| text.split_once(':'));
-    let rgb = text.and_then(|(_, channels)| {
-        channels.split('/').take(3).map(channel).collect::<Option<Vec<_>>>()?.try_into().ok()
-    });
+    let rgb = bytes[..end].get(5..).and_then(parse_color);
     let report = rgb.map(if bytes[3] == b'0' { Report::Foreground } else { Report::Background });
     Step::Took(end + if bytes[end] == ESC { 2 } else { 1 }, report.map(Input::Report))
 }
@@ -229,7 +236,7 @@ mod tests {
     fn legacy_bytes_survive_decoding_and_encoding() {
         for byte in 0..0x80 {
             let [Input::Key(key)] = decode(&[&[byte]])[..] else { panic!("{byte} is not one key") };
-            assert_eq!(crate::keys::encode(key, false), [byte]);
+            assert_eq!(crate::keys::encode(key, Default::default()), [byte]);
         }
     }
 }

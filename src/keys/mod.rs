@@ -5,8 +5,8 @@ mod encode;
 mod mouse;
 mod names;
 
-pub use decode::Decoder;
-pub use encode::encode;
+pub use decode::{Decoder, parse_color};
+pub use encode::{KeyModes, encode};
 pub use mouse::{Mouse, MouseAction};
 pub use names::parse_notation;
 

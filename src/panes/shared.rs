@@ -1,6 +1,6 @@
 //! What the panes of one workspace have in common, and how a pane asks for things outside itself.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -22,6 +22,11 @@ pub enum Effect {
     Emptied,
     Open(Location),
     Notice(String),
+    /// A program has rung the bell, or sent a notification.
+    Alert {
+        bell: bool,
+        text: Option<String>,
+    },
 }
 
 pub struct Shared {
@@ -29,6 +34,8 @@ pub struct Shared {
     pub settings: RefCell<Settings>,
     /// What new processes start with.
     pub environment: RefCell<Vec<(OsString, OsString)>>,
+    /// The text and background colours that programs in shell panes appear in.
+    pub default_colors: Cell<[[u8; 3]; 2]>,
     pub documents: Documents,
     pub effects: RefCell<Vec<(PaneId, Effect)>>,
     pub(super) git: Arc<Git>,
@@ -43,6 +50,7 @@ impl Shared {
         Self {
             settings: settings.into(),
             environment: RefCell::default(),
+            default_colors: Cell::default(),
             documents: Documents::default(),
             effects: RefCell::default(),
             git: Arc::new(Git::new(&site)),

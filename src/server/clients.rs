@@ -17,6 +17,7 @@ use crate::panes::ShellPane;
 use crate::paths::AnyPath;
 use crate::protocol::{self, Attachment};
 use crate::tty::{self, Depth, Painter, Tty};
+use crate::ui;
 
 /// Terminals drop a longer OSC 52, some after choking on it. The local clipboard still gets it.
 const LARGEST_OSC_COPY: usize = 1 << 20;
@@ -35,6 +36,7 @@ struct Client {
     painter: Painter,
     waker: Waker,
     reports_hover: Option<bool>,
+    title: String,
     last_used: Instant,
 }
 
@@ -81,6 +83,7 @@ impl Server {
             painter,
             waker,
             reports_hover: None,
+            title: String::new(),
             last_used: Instant::now(),
         };
         client.write(tty::ASK_COLORS);
@@ -139,11 +142,11 @@ impl Server {
             Report::ColorsChanged => {
                 self.clients.0.get_mut(&id).into_iter().for_each(|client| client.write(tty::ASK_COLORS))
             }
-            Report::Background(rgb) => {
-                self.workspace
-                    .adapt(Surroundings { is_light: tty::is_light(rgb), ..self.workspace.look.surroundings });
+            Report::Foreground(rgb) | Report::Background(rgb) => {
+                let mut surroundings = self.workspace.look.surroundings;
+                surroundings.colors[usize::from(report == Report::Background(rgb))] = rgb;
+                self.workspace.adapt(surroundings);
             }
-            Report::Foreground(_) => {}
         }
     }
 
@@ -168,6 +171,7 @@ impl Server {
             }
             self.workspace.arrange();
             self.route(id, input);
+            self.report_focus();
         }
     }
 
@@ -188,12 +192,48 @@ impl Server {
         self.peers.tell(id, protocol::Event::Copy { text: text.to_string() });
     }
 
+    /// Passes a program's bell and notification on to every terminal that is keeping up.
+    pub(super) fn share_alerts(&mut self) {
+        let (bell, text) = self.workspace.notices.take_alert();
+        // In OSC 9, a leading number would be a command, and the workspace's name comes first to rule that out.
+        let sequence = text
+            .iter()
+            .map(|text| {
+                format!(
+                    "\x1b]9;{}: {text}\x1b\\",
+                    ui::visible(&self.workspace.site().name()).replace(';', ",")
+                )
+            })
+            .chain(bell.then(|| "\x07".to_owned()));
+        for sequence in sequence {
+            self.clients
+                .0
+                .values_mut()
+                .filter(|client| !client.tty.is_behind())
+                .for_each(|client| client.write(sequence.as_bytes()));
+        }
+    }
+
     /// Returns when a pane that is being held back may be drawn.
     pub(super) fn draw(&mut self, now: Instant) -> Option<Instant> {
         let focused = self.workspace.slot(self.workspace.tabs.focused()).ok();
         let hover = focused.and_then(|slot| slot.as_kind()).is_some_and(ShellPane::wants_hover);
         let frame = self.screen.compose(&mut self.workspace, &self.routing, now);
+        let title = (!frame.damage.is_empty())
+            .then(|| self.workspace.slot(self.workspace.tabs.focused()).ok())
+            .flatten()
+            .map(|slot| &slot.display.title);
         for client in self.clients.0.values_mut() {
+            if let Some(title) = title.filter(|title| **title != client.title && !client.tty.is_behind()) {
+                client.title.clone_from(title);
+                client.write(
+                    format!(
+                        "\x1b]2;{}\x1b\\",
+                        ui::visible(&format!("{} · {title}", self.workspace.site().name()))
+                    )
+                    .as_bytes(),
+                );
+            }
             frame.damage.iter().for_each(|rows| client.painter.invalidate(rows.clone()));
             if client.reports_hover.replace(hover) != Some(hover) {
                 client.write(tty::mouse_sequence(hover));

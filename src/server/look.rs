@@ -4,6 +4,8 @@ use std::path::PathBuf;
 use std::rc::Rc;
 use std::task::Waker;
 
+use ratatui::style::Color;
+
 use super::commands;
 use super::event::{Event, Hub};
 use super::workspace::Workspace;
@@ -14,10 +16,23 @@ use crate::protocol;
 use crate::text::file::Stamp;
 
 /// What the terminal that attached last is like.
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Surroundings {
-    pub is_light: bool,
+    /// Of its text and its background.
+    pub colors: [[u8; 3]; 2],
     pub no_color: bool,
+}
+
+impl Default for Surroundings {
+    fn default() -> Self {
+        Self { colors: [[0xe5; 3], [0; 3]], no_color: false }
+    }
+}
+
+impl Surroundings {
+    fn is_light(self) -> bool {
+        crate::tty::is_light(self.colors[1])
+    }
 }
 
 pub struct Look {
@@ -47,7 +62,7 @@ impl Look {
     pub fn as_event(&self) -> protocol::Event {
         protocol::Event::Theme {
             name: self.effective_name().to_owned(),
-            on_light_terminal: self.surroundings.is_light,
+            on_light_terminal: self.surroundings.is_light(),
         }
     }
 }
@@ -59,18 +74,29 @@ impl Workspace {
         self.look.theme = Theme::load(
             self.site(),
             self.look.effective_name(),
-            self.look.surroundings.is_light,
+            self.look.surroundings.is_light(),
             &mut problems,
         )
         .into();
+        self.share_colors();
         (self.look.is_news, self.changes.screen) = (true, true);
         problems.iter().for_each(|problem| self.notify(problem));
     }
 
     pub fn adapt(&mut self, surroundings: Surroundings) {
-        if std::mem::replace(&mut self.look.surroundings, surroundings) != surroundings {
+        let old = std::mem::replace(&mut self.look.surroundings, surroundings);
+        if (old.is_light(), old.no_color) != (surroundings.is_light(), surroundings.no_color) {
             self.apply_theme();
         }
+        self.share_colors();
+    }
+
+    pub fn share_colors(&self) {
+        let (style, outer) = (self.look.theme.terminal, self.look.surroundings.colors);
+        let shown = |color, outer| {
+            if let Some(Color::Rgb(red, green, blue)) = color { [red, green, blue] } else { outer }
+        };
+        self.shared.default_colors.set([shown(style.fg, outer[0]), shown(style.bg, outer[1])]);
     }
 }
 

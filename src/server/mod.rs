@@ -167,7 +167,9 @@ impl Server {
         self.workspace.arrange();
         self.workspace.refresh_visible();
         self.workspace.note_view();
+        self.report_focus();
         self.share_clipboard();
+        self.share_alerts();
         if std::mem::take(&mut self.workspace.look.is_news) {
             self.peers.tell_panes(&self.workspace.look.as_event());
         }

@@ -28,6 +28,9 @@ pub struct Routing {
     pub pointer: Pointer,
     /// Who typed last.
     client: Option<PeerId>,
+    is_window_unfocused: bool,
+    /// The pane that was last told that it has the focus.
+    told_of_focus: Option<PaneId>,
     hint_due: Option<Instant>,
     /// The start of the last sequence, and until when it is implied.
     repeat: Option<(Vec<Key>, Instant)>,
@@ -43,7 +46,7 @@ impl Server {
     pub(super) fn route(&mut self, client: PeerId, input: Input) {
         match input {
             Input::Report(report) => return self.hear_terminal(client, report),
-            Input::Focus(_) => return self.workspace.input(self.workspace.tabs.focused(), input),
+            Input::Focus(gained) => return self.routing.is_window_unfocused = !gained,
             Input::Mouse(mouse) if !matches!(mouse.action, MouseAction::Press(..)) => {}
             _ => self.workspace.changes.screen |= self.workspace.notices.dismiss(),
         }
@@ -59,6 +62,19 @@ impl Server {
                 self.take_pending();
                 self.type_in(input);
             }
+        }
+    }
+
+    /// A pane has the focus only while a terminal is attached and has it too.
+    pub(super) fn report_focus(&mut self) {
+        self.routing.is_window_unfocused &= !self.clients.is_empty();
+        let focused = (!self.clients.is_empty() && !self.routing.is_window_unfocused)
+            .then(|| self.workspace.tabs.focused());
+        let before = std::mem::replace(&mut self.routing.told_of_focus, focused);
+        for (pane, gained) in [(before, false), (focused, true)].into_iter().filter(|_| before != focused) {
+            pane.and_then(|pane| self.workspace.slot_mut(pane).ok())
+                .into_iter()
+                .for_each(|slot| slot.input(Input::Focus(gained)));
         }
     }
 

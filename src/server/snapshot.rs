@@ -54,6 +54,7 @@ impl Workspace {
         environment::adopt(&shared, std::env::vars_os().collect());
         let mut workspace =
             Self::new(shared, Tabs::new(tabs, layout.active), roster, look, notices, start.size.clamped());
+        workspace.share_colors();
         workspace.populate(&layout, commands);
         workspace
     }

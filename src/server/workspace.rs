@@ -419,6 +419,11 @@ impl Workspace {
                 Effect::Close if self.slot(id).is_ok() => self.close(id, false),
                 Effect::Emptied if self.is_spare_editor(id) => self.close(id, false),
                 Effect::Close | Effect::Emptied => Ok(()),
+                Effect::Alert { bell, text } => {
+                    text.clone().into_iter().for_each(|text| self.announce(text));
+                    self.notices.alert(bell, text);
+                    Ok(())
+                }
                 Effect::Notice(notice) => Err(anyhow::anyhow!(notice)),
                 Effect::Open(location) => self.open_file(&location).map(drop),
             };

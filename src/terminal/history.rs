@@ -21,7 +21,7 @@ struct Block {
 impl Block {
     fn unpack(&self) -> String {
         let bytes = lz4_flex::block::decompress_size_prepended(&self.packed).expect("we packed it");
-        String::from_utf8(bytes).expect("we packed text")
+        simdutf8::basic::from_utf8(&bytes).expect("we packed text").to_owned()
     }
 }
 
@@ -64,6 +64,15 @@ impl History {
         }
     }
 
+    /// Adds `count` whole lines.
+    pub(super) fn push_lines(&mut self, styled: &str, count: usize) {
+        self.recent.push_str(styled);
+        self.end += count;
+        if self.recent.len() >= BLOCK_BYTES {
+            self.pack();
+        }
+    }
+
     /// Adds the screen's lines to a copy, without their pushing old ones over the limit.
     pub(super) fn with_lines(&self, styled: &str) -> Self {
         let mut copy = self.clone();
@@ -100,6 +109,7 @@ impl History {
         self.blocks.push_back(Arc::new(Block { first_line: self.first_recent_line, weight, packed }));
         self.packed_weight += weight;
         self.recent.clear();
+        self.recent.shrink_to(4 * BLOCK_BYTES);
         self.first_recent_line = self.end;
         // The newest block stays whatever the limit: a resize passes the screen through here.
         while self.blocks.len() > 1

@@ -1,152 +1,127 @@
 //! The terminal core: a program on a PTY, the screen that it draws, and what has scrolled away.
 //!
-//! Output passes through [`front`], which translates what vt100 lacks and answers queries, into
-//! [`grid`], which holds the screen and moves rows into [`History`].
+//! [`stream`] cuts output up and [`front`] translates it for [`grid`], which holds vt100's screen and
+//! moves rows into [`History`]. In a [`flood`], lines skip all that.
 
-mod charset;
 mod commands;
+mod draw;
+mod flood;
 mod front;
 mod grid;
 mod history;
+mod input;
+mod pen;
 mod pty;
+mod rare;
+mod spill;
+mod stream;
 mod styled;
 mod transcript;
 
 use std::ops::Range;
+use std::time::Duration;
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
-use vt100::{MouseProtocolEncoding, MouseProtocolMode};
+use ratatui::style::Style;
 
 pub use commands::Command;
+pub use front::Signals;
 pub use history::History;
 pub use pty::{Exit, Launch, Pty};
 pub use transcript::Transcript;
 
-use crate::keys::{self, Key, Mouse, MouseAction};
 use crate::layout::Size;
 use front::Front;
+use stream::Stream;
 
-/// The parser buffers a control string whole. One that is longer than this is dropped.
-const LONGEST_CONTROL_STRING: usize = 4 << 20;
-
+/// What it shows lags behind what it was fed, until [`Self::catch_up`].
 pub struct Terminal {
-    parser: vte::Parser,
-    front: Front,
+    stream: Stream,
 }
 
 impl Terminal {
     pub fn new(size: Size, scrollback: usize) -> Self {
-        Self { parser: vte::Parser::new(), front: Front::new(size, scrollback) }
+        Self { stream: Stream::new(Front::new(size, scrollback)) }
+    }
+
+    fn front(&self) -> &Front {
+        &self.stream.front
     }
 
     /// Takes a program's output, which may be cut anywhere.
     pub fn feed(&mut self, bytes: &[u8]) {
-        self.front.undigested += bytes.len();
-        self.parser.advance(&mut self.front, bytes);
-        self.front.grid.flush();
-        if self.front.undigested > LONGEST_CONTROL_STRING {
-            self.parser = vte::Parser::new();
-            self.front.undigested = 0;
+        self.stream.feed(bytes);
+    }
+
+    pub fn is_flooding(&self) -> bool {
+        self.stream.is_flooding()
+    }
+
+    /// How much longer an unfinished frame will be waited for.
+    pub fn frame_patience(&self) -> Option<Duration> {
+        self.stream.frame_began().map(|began| stream::FRAME_PATIENCE.saturating_sub(began.elapsed()))
+    }
+
+    /// Puts held output on the screen, but for a frame that may still be finished.
+    pub fn catch_up(&mut self) {
+        self.stream.release_flood();
+        if self.frame_patience() == Some(Duration::ZERO) {
+            self.stream.release_frame();
         }
+    }
+
+    /// No more output will come.
+    pub fn finish(&mut self) {
+        self.stream.release_flood();
+        self.stream.release_frame();
     }
 
     /// Answers to the program's queries, to be written to its input.
     pub fn take_replies(&mut self) -> Vec<u8> {
-        std::mem::take(&mut self.front.replies)
+        std::mem::take(&mut self.stream.front.replies)
+    }
+
+    pub fn take_signals(&mut self) -> Signals {
+        std::mem::take(&mut self.stream.front.signals)
     }
 
     pub fn resize(&mut self, size: Size) {
-        self.front.resize(size);
+        self.finish();
+        self.stream.front.resize(size);
     }
 
     pub fn set_scrollback(&mut self, lines: usize) {
-        self.front.grid.history_mut().limit = lines;
+        self.stream.front.grid.spill_mut().history.limit = lines;
     }
 
-    pub fn key_bytes(&self, key: Key) -> Vec<u8> {
-        keys::encode(key, self.screen().application_cursor())
-    }
-
-    pub fn wants_mouse(&self) -> bool {
-        self.screen().mouse_protocol_mode() != MouseProtocolMode::None
-    }
-
-    /// It also wants movements with no button held.
-    pub fn wants_hover(&self) -> bool {
-        self.screen().mouse_protocol_mode() == MouseProtocolMode::AnyMotion
+    /// What to tell a program that asks for the default text and background colours.
+    pub fn set_default_colors(&mut self, colors: [[u8; 3]; 2]) {
+        self.stream.front.appearance.outer_defaults = colors;
     }
 
     /// A full-screen program has taken over, and the history is out of its sight.
     pub fn is_full_screen(&self) -> bool {
-        self.screen().alternate_screen()
-    }
-
-    /// Nothing for an event that the program has not asked for, or that its encoding cannot hold.
-    pub fn mouse_bytes(&self, mouse: Mouse) -> Vec<u8> {
-        use MouseProtocolMode::*;
-        let mode = self.screen().mouse_protocol_mode();
-        let is_wanted = match mouse.action {
-            MouseAction::Press(..) | MouseAction::Wheel(_) => mode != None,
-            MouseAction::Release(_) => !matches!(mode, None | Press),
-            MouseAction::Drag(_) => matches!(mode, ButtonMotion | AnyMotion),
-            MouseAction::Hover => mode == AnyMotion,
-        };
-        let mouse = if mode == Press { Mouse { mods: keys::Mods::NONE, ..mouse } } else { mouse };
-        let offset =
-            [mouse.code(false).into(), mouse.x + 1, mouse.y + 1].map(|number| u32::from(number) + 32);
-        match self.screen().mouse_protocol_encoding() {
-            _ if !is_wanted => Vec::new(),
-            MouseProtocolEncoding::Sgr => {
-                let last = if let MouseAction::Release(_) = mouse.action { 'm' } else { 'M' };
-                format!("\x1b[<{};{};{}{last}", mouse.code(true), mouse.x + 1, mouse.y + 1).into_bytes()
-            }
-            MouseProtocolEncoding::Utf8 => "\x1b[M"
-                .chars()
-                .chain(offset.into_iter().filter_map(char::from_u32))
-                .collect::<String>()
-                .into_bytes(),
-            MouseProtocolEncoding::Default if offset.iter().all(|number| *number < 256) => {
-                [*b"\x1b[M", offset.map(|number| number as u8)].concat()
-            }
-            MouseProtocolEncoding::Default => Vec::new(),
-        }
-    }
-
-    pub fn paste_bytes(&self, mut text: &[u8]) -> Vec<u8> {
-        if !self.screen().bracketed_paste() {
-            return text.to_vec();
-        }
-        let mut bytes = keys::PASTE_START.to_vec();
-        // An end marker in the text would turn the rest of it into typed keys, so it loses its Esc.
-        while let Some(at) = text.windows(keys::PASTE_END.len()).position(|window| window == keys::PASTE_END)
-        {
-            bytes.extend_from_slice(&text[..at]);
-            bytes.extend_from_slice("\u{241b}".as_bytes());
-            text = &text[at + 1..];
-        }
-        [&bytes, text, keys::PASTE_END].concat()
+        self.front().modes.is_full_screen
     }
 
     /// Row by row, without the blank rows at the bottom.
     pub fn screen_text(&self) -> String {
-        let rows: Vec<_> = self
-            .screen()
-            .rows(0, u16::MAX)
-            .map(|row| row.replace(grid::FILLER, "").trim_end().to_owned())
-            .collect();
-        rows.join("\n").trim_end().to_owned()
+        let rows: Vec<_> =
+            self.front().grid.row_texts().map(|row| row.trim_end_matches(' ').to_owned()).collect();
+        rows.join("\n").trim_end_matches('\n').to_owned()
     }
 
     /// The history with the screen's lines after it. It is a cheap copy, which later output leaves alone.
     pub fn transcript(&self) -> History {
-        self.front.grid.transcript()
+        self.front().grid.transcript()
     }
 
     /// The transcript for reading, and in it the line and column of the screen's top row and of the cursor.
-    pub fn freeze(&self) -> (Transcript, [(usize, usize); 2]) {
-        let (grid, text) = (&self.front.grid, Transcript::new(self.transcript()));
-        let (row, col) = self.screen().cursor_position();
+    pub fn freeze(&mut self) -> (Transcript, [(usize, usize); 2]) {
+        self.catch_up();
+        let (grid, text) = (&self.front().grid, Transcript::new(self.transcript()));
+        let (row, col) = grid.screen().cursor_position();
         let top = (text.index_of(self.first_screen_line()), grid.cells_before(0));
         let cursor = (text.index_of(grid.cursor_line()), grid.cells_before(row) + usize::from(col));
         (text, [top, cursor])
@@ -154,38 +129,35 @@ impl Terminal {
 
     /// The number that the screen's first line has in a transcript.
     pub fn first_screen_line(&self) -> usize {
-        self.front.grid.history().end()
+        self.front().grid.history().end()
     }
 
     /// What the shell has said about the running or last command.
     pub fn last_command(&self) -> Option<&Command> {
-        self.front.commands.last()
+        self.front().commands.last()
     }
 
-    pub fn title(&self) -> &str {
-        &self.front.title
+    /// The title that the program has set, and whether it did so since the last command began.
+    pub fn title(&self) -> Option<(&str, bool)> {
+        let appearance = &self.front().appearance;
+        Some((appearance.title.as_str(), appearance.is_title_fresh)).filter(|(title, _)| !title.is_empty())
     }
 
     /// Column, row and shape.
     pub fn cursor(&self) -> Option<(u16, u16, u8)> {
-        let screen = self.screen();
-        let (row, col) = screen.cursor_position();
-        (!screen.hide_cursor())
-            .then(|| (col.min(screen.size().1.get() - 1), row, screen.cursor_style() as u8))
+        let Front { grid, modes, .. } = self.front();
+        let (row, col) = grid.screen().cursor_position();
+        (!modes.hides_cursor).then(|| (col.min(grid.size().cols - 1), row, modes.cursor_shape))
     }
 
-    /// The rows that may have changed since the last call.
-    pub fn take_damage(&mut self) -> Range<u16> {
-        self.front.grid.take_damage()
-    }
-
+    /// Catches up, and draws the rows that may have changed since the last call, or `everything`.
     /// `base` supplies the default colours.
-    pub fn draw(&self, rows: Range<u16>, canvas: &mut Buffer, area: Rect, base: ratatui::style::Style) {
-        self.front.grid.draw(rows, canvas, area, base);
-    }
-
-    fn screen(&self) -> &vt100::Screen {
-        self.front.grid.screen()
+    pub fn draw(&mut self, canvas: &mut Buffer, area: Rect, base: Style, everything: bool) -> Range<u16> {
+        self.catch_up();
+        let damage = self.stream.front.grid.take_damage();
+        let rows = if everything { 0..area.height } else { damage };
+        draw::draw(self.front(), rows.clone(), canvas, area, base);
+        rows
     }
 }
 

@@ -5,6 +5,7 @@ use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::os::fd::BorrowedFd;
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::PathBuf;
 use std::task::{Context, Poll, ready};
 use std::time::Duration;
@@ -12,7 +13,7 @@ use std::time::Duration;
 use anyhow::{Context as _, Result};
 use nix::fcntl::{FcntlArg, OFlag, fcntl};
 use nix::sys::signal::{Signal, killpg};
-use nix::sys::termios::{LocalFlags, tcgetattr};
+use nix::sys::termios::{FlushArg, LocalFlags, tcflush, tcgetattr};
 use nix::sys::wait::{WaitPidFlag, WaitStatus, waitpid};
 use nix::unistd::{Pid, tcgetpgrp};
 use portable_pty::{CommandBuilder, MasterPty, PtySize, native_pty_system};
@@ -123,6 +124,21 @@ impl Pty {
             }
         }
         self.unsent.shrink_to(256);
+    }
+
+    /// Ctrl+C must get past a paste that nobody reads. It discards typed input anyway, so that goes first.
+    pub fn clear_way_for_interrupt(&mut self) {
+        let raises_signal = || {
+            tcgetattr(self.device.get_ref()).is_ok_and(|modes| modes.local_flags.contains(LocalFlags::ISIG))
+        };
+        if !self.unsent.is_empty() && raises_signal() {
+            self.unsent.clear();
+            let other_end = self.master.tty_name().and_then(|name| {
+                File::options().read(true).custom_flags(OFlag::O_NOCTTY.bits()).open(name).ok()
+            });
+            tcflush(self.device.get_ref(), FlushArg::TCOFLUSH).ok();
+            other_end.map(|other_end| tcflush(other_end, FlushArg::TCIFLUSH));
+        }
     }
 
     pub fn unsent_len(&self) -> usize {

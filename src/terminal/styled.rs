@@ -1,78 +1,73 @@
-//! Text with its colours as SGR sequences, the form that history is kept in.
+//! Text with its styles as SGR sequences, the form that history is kept in. Each line starts in the default style.
 
 use std::borrow::Cow;
 
-use ratatui::style::{Color, Modifier, Style};
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-/// The runs of a line, each with the parameters of the SGR sequence before it.
+use super::pen::Pen;
+
+const ESC: u8 = 0x1b;
+
+/// The runs of a text, each with the parameters of the sequence before it.
 pub fn runs(styled: &str) -> impl Iterator<Item = (Option<&str>, &str)> {
-    styled.split('\x1b').enumerate().map(|(index, part)| match part.split_once('m').filter(|_| index > 0) {
-        Some((sequence, text)) => (sequence.get(1..), text),
-        None => (None, part),
+    let mut rest = Some(styled).filter(|rest| !rest.is_empty());
+    std::iter::from_fn(move || {
+        let mut text = rest?;
+        let mut parameters = None;
+        if text.as_bytes()[0] == ESC {
+            let end = text.bytes().position(|byte| byte == b'm')?;
+            (parameters, text) = (text.get(2..end), &text[end + 1..]);
+        }
+        let (text, after) = text.split_at(memchr::memchr(ESC, text.as_bytes()).unwrap_or(text.len()));
+        rest = Some(after).filter(|after| !after.is_empty());
+        Some((parameters, text))
+    })
+}
+
+/// The runs of one line, each with its pen.
+pub fn penned(line: &str) -> impl Iterator<Item = (Pen, &str)> {
+    runs(line).scan(Pen::default(), |pen, (parameters, text)| {
+        parameters.inspect(|parameters| pen.apply_text(parameters));
+        Some((pen.clone(), text))
     })
 }
 
 pub fn plain(styled: &str) -> Cow<'_, str> {
-    if memchr::memchr(b'\x1b', styled.as_bytes()).is_none() {
-        styled.into()
-    } else {
-        runs(styled).map(|(_, text)| text).collect()
+    if memchr::memchr(ESC, styled.as_bytes()).is_none() {
+        return styled.into();
+    }
+    let mut text = String::with_capacity(styled.len());
+    text.extend(runs(styled).map(|(_, text)| text));
+    text.into()
+}
+
+/// The cells that `c` takes after `before`, as vt100 counts: one by one, but for the emoji selector.
+pub fn cells(before: Option<char>, c: char) -> usize {
+    match (before, c) {
+        (Some(base), '\u{fe0f}') if base.width() == Some(1) => String::from_iter([base, c]).width() - 1,
+        _ => c.width().unwrap_or(1).min(2),
     }
 }
 
-/// What SGR sequences have set so far.
-#[derive(Clone, Copy, Default)]
-pub struct Pen {
-    foreground: Option<Color>,
-    background: Option<Color>,
-    modifier: Modifier,
+pub fn width(styled: &str) -> usize {
+    let text = plain(styled);
+    text.chars().scan(None, |before, c| Some(cells(before.replace(c), c))).sum()
 }
 
-impl Pen {
-    pub fn style(self) -> Style {
-        Style { fg: self.foreground, bg: self.background, add_modifier: self.modifier, ..Style::new() }
-    }
-
-    pub fn apply_text(&mut self, parameters: &str) {
-        let mut numbers = parameters.split(';').map(|number| number.parse::<u8>().unwrap_or(0));
-        while let Some(code) = numbers.next() {
-            let mut extended = || match numbers.next()? {
-                5 => Some(Color::Indexed(numbers.next()?)),
-                _ => Some(Color::Rgb(numbers.next()?, numbers.next()?, numbers.next()?)),
-            };
-            match code {
-                0 => *self = Self::default(),
-                1 => self.modifier |= Modifier::BOLD,
-                2 => self.modifier |= Modifier::DIM,
-                3 => self.modifier |= Modifier::ITALIC,
-                4 => self.modifier |= Modifier::UNDERLINED,
-                7 => self.modifier |= Modifier::REVERSED,
-                22 => self.modifier -= Modifier::BOLD | Modifier::DIM,
-                23 => self.modifier -= Modifier::ITALIC,
-                24 => self.modifier -= Modifier::UNDERLINED,
-                27 => self.modifier -= Modifier::REVERSED,
-                30..=37 => self.foreground = Some(Color::Indexed(code - 30)),
-                90..=97 => self.foreground = Some(Color::Indexed(code - 82)),
-                40..=47 => self.background = Some(Color::Indexed(code - 40)),
-                100..=107 => self.background = Some(Color::Indexed(code - 92)),
-                38 => self.foreground = extended(),
-                48 => self.background = extended(),
-                39 => self.foreground = None,
-                49 => self.background = None,
-                _ => {}
+/// A line cut into rows of at most `cols` cells. There is always one.
+pub fn rows(line: &str, cols: u16) -> Vec<&str> {
+    let (mut rows, mut start, mut used, mut before) = (Vec::new(), 0, 0, None);
+    for (_, text) in runs(line) {
+        let offset = text.as_ptr().addr() - line.as_ptr().addr();
+        for (index, c) in text.char_indices() {
+            let needed = cells(before.replace(c), c);
+            if used + needed > cols.into() && c != '\u{fe0f}' {
+                rows.push(&line[start..offset + index]);
+                (start, used) = (offset + index, 0);
             }
+            used += needed;
         }
     }
-}
-
-/// Repeats at the start of each line the sequences that are still in force from the one before.
-pub fn self_contained(lines: &str) -> String {
-    let (mut result, mut in_force) = (String::new(), String::new());
-    for line in lines.split_inclusive('\n') {
-        result.extend([&in_force, line]);
-        for parameters in runs(line).filter_map(|(parameters, _)| parameters) {
-            if parameters.is_empty() { in_force.clear() } else { in_force.extend(["\x1b[", parameters, "m"]) }
-        }
-    }
-    result
+    rows.push(&line[start..]);
+    rows
 }

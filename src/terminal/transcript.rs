@@ -9,7 +9,7 @@ use ratatui::style::Style;
 use regex::bytes::Regex;
 
 use super::History;
-use super::styled::{self, Pen};
+use super::styled;
 use crate::text::Lines;
 
 /// One block of history, unpacked.
@@ -59,13 +59,12 @@ impl Transcript {
     /// Where each style starts in [`Lines::line`].
     pub fn styles(&self, index: usize) -> Vec<(usize, Style)> {
         self.with_styled(index, |line| {
-            let (mut pen, mut offset) = (Pen::default(), 0);
-            let run = |(sgr, text): (Option<&str>, &str)| {
-                sgr.inspect(|sgr| pen.apply_text(sgr));
+            let mut offset = 0;
+            let run = |(pen, text): (super::pen::Pen, &str)| {
                 offset += text.len();
                 (offset - text.len(), pen.style())
             };
-            styled::runs(line).map(run).collect()
+            styled::penned(line).map(run).collect()
         })
     }
 }

@@ -4,6 +4,8 @@ use std::ffi::OsString;
 
 use ratatui::style::Color;
 
+use crate::cells::{CUBE, palette_rgb};
+
 const NAMED: [Color; 16] = {
     use Color::*;
     [
@@ -25,8 +27,6 @@ const NAMED: [Color; 16] = {
         White,
     ]
 };
-/// The steps of each channel in xterm's 6×6×6 cube.
-const CUBE: [u8; 6] = [0, 95, 135, 175, 215, 255];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Depth {
@@ -74,7 +74,7 @@ impl Depth {
         let fitted = (self.fit_one(foreground), self.fit_one(background));
         match fitted {
             (a, Color::Indexed(index)) if a == fitted.1 && foreground != background => {
-                let is_dark = rgb_of(index).into_iter().max().is_some_and(|brightest| brightest < 160);
+                let is_dark = palette_rgb(index).into_iter().max().is_some_and(|brightest| brightest < 160);
                 (Color::Indexed(if is_dark { 7 } else { 0 }), fitted.1)
             }
             _ => fitted,
@@ -87,7 +87,7 @@ impl Depth {
                 Color::Indexed(nearest_in_palette([red, green, blue]))
             }
             (Self::Sixteen, Color::Rgb(red, green, blue)) => Color::Indexed(basic_by_hue([red, green, blue])),
-            (Self::Sixteen, Color::Indexed(index @ 16..)) => Color::Indexed(basic_by_hue(rgb_of(index))),
+            (Self::Sixteen, Color::Indexed(index @ 16..)) => Color::Indexed(basic_by_hue(palette_rgb(index))),
             (_, Color::Reset | Color::Rgb(..) | Color::Indexed(_)) => color,
             _ => NAMED
                 .iter()
@@ -97,32 +97,13 @@ impl Depth {
     }
 }
 
-/// In xterm's default palette, roughly for the first sixteen.
-pub fn rgb_of(index: u8) -> [u8; 3] {
-    match index {
-        7 => [229; 3],
-        8 => [127; 3],
-        0..16 => [1, 2, 4].map(|bit| {
-            if index & bit == 0 {
-                0
-            } else if index < 8 {
-                205
-            } else {
-                255
-            }
-        }),
-        16..232 => [36, 6, 1].map(|place| CUBE[usize::from((index - 16) / place % 6)]),
-        232.. => [8 + 10 * (index - 232); 3],
-    }
-}
-
 fn nearest_in_palette(rgb: [u8; 3]) -> u8 {
     let [red, green, blue] =
         rgb.map(|channel| (0..6).min_by_key(|step| CUBE[usize::from(*step)].abs_diff(channel)).unwrap_or(0));
     let mean = rgb.iter().map(|channel| u16::from(*channel)).sum::<u16>() / 3;
     let candidates = [16 + 36 * red + 6 * green + blue, 232 + (mean.saturating_sub(3) / 10).min(23) as u8];
     let distance = |index: &u8| {
-        rgb_of(*index).iter().zip(rgb).map(|(a, b)| u32::from(a.abs_diff(b)).pow(2)).sum::<u32>()
+        palette_rgb(*index).iter().zip(rgb).map(|(a, b)| u32::from(a.abs_diff(b)).pow(2)).sum::<u32>()
     };
     candidates.into_iter().min_by_key(distance).unwrap_or(0)
 }
@@ -153,9 +134,9 @@ mod tests {
 
     #[test]
     fn the_palettes_own_colours_map_to_themselves() {
-        (16..=255).for_each(|index| assert_eq!(nearest_in_palette(rgb_of(index)), index));
+        (16..=255).for_each(|index| assert_eq!(nearest_in_palette(palette_rgb(index)), index));
         (0..16).for_each(|index| {
-            assert_eq!(basic_by_hue(rgb_of(index)) % 8, if index == 7 { 7 } else { index % 8 })
+            assert_eq!(basic_by_hue(palette_rgb(index)) % 8, if index == 7 { 7 } else { index % 8 })
         });
     }
 

@@ -40,10 +40,11 @@ impl Takeover {
         let takeover = Self(());
         // Without wrapping, a character that is wider than we think cannot scroll the screen.
         queue!(io::stdout(), EnterAlternateScreen, DisableLineWrap, EnableBracketedPaste, EnableFocusChange)?;
-        // Terminals ignore the protocol that they lack, so both are asked for: xterm's, then kitty's.
+        // The window's title is saved first.
+        // Terminals ignore the keyboard protocol that they lack, so both are asked for: xterm's, then kitty's.
         let flags = KeyboardEnhancementFlags::DISAMBIGUATE_ESCAPE_CODES
             | KeyboardEnhancementFlags::REPORT_ALTERNATE_KEYS;
-        execute!(io::stdout(), Print("\x1b[>4;2m"), PushKeyboardEnhancementFlags(flags))?;
+        execute!(io::stdout(), Print("\x1b[22;2t\x1b[>4;2m"), PushKeyboardEnhancementFlags(flags))?;
         Ok(takeover)
     }
 }
@@ -66,7 +67,7 @@ fn restore() {
 /// Undoes all that a takeover and a [`super::Painter`] may have set.
 pub fn restore_sequence() -> Vec<u8> {
     // CAN abandons a sequence that a half-written frame left open.
-    let mut bytes = b"\x18\x1b[?2026l\x1b[?2031l\x1b[>4m".to_vec();
+    let mut bytes = b"\x18\x1b[?2026l\x1b[?2031l\x1b[>4m\x1b]8;;\x1b\\\x1b[23;2t".to_vec();
     queue!(bytes, PopKeyboardEnhancementFlags, DisableMouseCapture, DisableFocusChange).ok();
     let reset = SetAttribute(Attribute::Reset);
     queue!(

@@ -10,14 +10,17 @@ use ratatui::layout::{Position, Rect};
 use ratatui::style::{Color, Modifier};
 
 use super::Depth;
+use crate::cells;
 use crate::layout::Size;
 
-const ATTRIBUTES: [(Modifier, &[u8]); 6] = [
+const ATTRIBUTES: [(Modifier, &[u8]); 8] = [
     (Modifier::BOLD, b"1;"),
     (Modifier::DIM, b"2;"),
     (Modifier::ITALIC, b"3;"),
     (Modifier::UNDERLINED, b"4;"),
+    (Modifier::SLOW_BLINK, b"5;"),
     (Modifier::REVERSED, b"7;"),
+    (Modifier::HIDDEN, b"8;"),
     (Modifier::CROSSED_OUT, b"9;"),
 ];
 
@@ -38,15 +41,23 @@ impl Cursor {
 struct Pen {
     foreground: Color,
     background: Color,
+    underline: Color,
     modifier: Modifier,
 }
 
-pub struct Painter {
+/// The state of the terminal's own cursor and pen.
+struct Brush {
     depth: Depth,
-    shown: Buffer,
-    pen: Pen,
+    /// As the canvas has it, and as it was sent.
+    pen: (Pen, Pen),
+    link: Option<String>,
     /// Where the next character would land, if that is certain.
     head: Option<Position>,
+}
+
+pub struct Painter {
+    shown: Buffer,
+    brush: Brush,
     cursor: Option<Cursor>,
     stale_rows: Vec<bool>,
     must_clear: bool,
@@ -55,10 +66,8 @@ pub struct Painter {
 impl Painter {
     pub fn new(size: Size, depth: Depth) -> Self {
         Self {
-            depth,
             shown: Buffer::empty(Rect::new(0, 0, size.cols, size.rows)),
-            pen: Pen::default(),
-            head: None,
+            brush: Brush { depth, pen: Default::default(), link: None, head: None },
             cursor: None,
             stale_rows: vec![true; size.rows.into()],
             must_clear: true,
@@ -71,7 +80,7 @@ impl Painter {
 
     /// Forgets what the terminal shows, which after a resize is anyone's guess.
     pub fn restart(&mut self, size: Size) {
-        *self = Self::new(size, self.depth);
+        *self = Self::new(size, self.brush.depth);
     }
 
     /// Notes rows for the next paint to compare.
@@ -89,14 +98,18 @@ impl Painter {
         if std::mem::take(&mut self.must_clear) {
             out.extend_from_slice(b"\x1b[?25l\x1b[m\x1b[2J");
         }
+        let mut wanted_rows = canvas.content.chunks(canvas.area.width.max(1).into());
         let mut rows_painted = 0;
-        for y in 0..self.shown.area.height {
-            if std::mem::take(&mut self.stale_rows[usize::from(y)]) {
-                let before = out.len();
-                self.paint_row(canvas, y, out);
-                rows_painted += usize::from(out.len() > before);
+        for ((shown, stale), y) in
+            self.shown.content.chunks_mut(self.shown.area.width.into()).zip(&mut self.stale_rows).zip(0..)
+        {
+            let (wanted, before) = (wanted_rows.next().unwrap_or_default(), out.len());
+            if std::mem::take(stale) {
+                self.brush.paint_row(wanted, shown, y, out);
             }
+            rows_painted += usize::from(out.len() > before);
         }
+        self.brush.set_link(None, out);
         self.place_cursor(cursor.filter(|cursor| self.shown.area.contains(cursor.position)), out);
         if rows_painted > 1 {
             // Synchronised output: the terminal shows the frame whole, and no cursor flits through it.
@@ -105,36 +118,64 @@ impl Painter {
         }
     }
 
-    fn paint_row(&mut self, canvas: &Buffer, y: u16, out: &mut Vec<u8>) {
-        let width = self.shown.area.width;
-        let blank = Cell::EMPTY;
-        let wanted = |x: u16| canvas.cell((x, y)).unwrap_or(&blank);
-        let last = wanted(width - 1);
-        let is_filler = |cell: &Cell| cell.symbol() == " " && cell.modifier.is_empty() && cell.bg == last.bg;
-        let filler_from = (0..width).rev().take_while(|x| is_filler(wanted(*x))).last().unwrap_or(width);
-        let mut x = 0;
+    fn place_cursor(&mut self, cursor: Option<Cursor>, out: &mut Vec<u8>) {
+        let old = std::mem::replace(&mut self.cursor, cursor);
+        let Some(cursor) = cursor else {
+            return out.extend_from_slice(if old.is_some() { b"\x1b[?25l" } else { b"" });
+        };
+        self.brush.move_to(cursor.position, out);
+        if old.map(|old| old.shape) != Some(cursor.shape) {
+            write!(out, "\x1b[{} q\x1b[?25h", cursor.shape).ok();
+        }
+    }
+}
+
+fn width_of(cell: &Cell) -> usize {
+    if cell.symbol().len() == 1 { 1 } else { cell.cell_width().max(1).into() }
+}
+
+impl Brush {
+    fn paint_row(&mut self, wanted: &[Cell], shown: &mut [Cell], y: u16, out: &mut Vec<u8>) {
+        let (width, blank) = (shown.len(), Cell::EMPTY);
+        let wanted = |x: usize| wanted.get(x).unwrap_or(&blank);
+        let is_filler =
+            |cell: &Cell| cell.symbol() == " " && cell.modifier.is_empty() && cell.bg == wanted(width - 1).bg;
+        let mut filler_from = None;
         // Overwriting half of a wide character makes the terminal blank its other half.
-        let mut must_paint_until = 0;
+        let (mut x, mut must_paint_until) = (0, 0);
         while x < width {
-            let cell = wanted(x);
-            let cell_width = cell.cell_width().max(1);
-            if x < must_paint_until || *cell != self.shown[(x, y)] {
-                self.move_to(Position::new(x, y), out);
-                let (foreground, background) = self.depth.fit(cell.fg, cell.bg);
-                self.set_pen(Pen { foreground, background, modifier: cell.modifier }, out);
-                if x >= filler_from && width - x > 3 {
-                    out.extend_from_slice(b"\x1b[K");
-                    return (x..width).for_each(|x| self.shown[(x, y)] = wanted(x).clone());
-                }
-                let fits = x + cell_width <= width;
-                out.extend_from_slice(if fits { cell.symbol().as_bytes() } else { b" " });
-                // Terminals disagree on the width of emoji and of some marks, so those do not place the next cell.
-                let is_plain = cell_width == 1 && cell.symbol().chars().nth(1).is_none();
-                self.head = (is_plain && x + 1 < width).then(|| Position::new(x + 1, y));
-                for covered in x..width.min(x + cell_width) {
-                    must_paint_until = must_paint_until.max(covered + self.shown[(covered, y)].cell_width());
-                    self.shown[(covered, y)] = wanted(covered).clone();
-                }
+            let (cell, cell_width) = (wanted(x), width_of(wanted(x)));
+            if x >= must_paint_until && *cell == shown[x] {
+                x += cell_width;
+                continue;
+            }
+            let (symbol, link) = cells::symbol_and_link(cell);
+            self.move_to(Position::new(x as u16, y), out);
+            self.set_pen(cell, out);
+            self.set_link(link, out);
+            let filler_from = *filler_from.get_or_insert_with(|| {
+                (0..width).rfind(|x| !is_filler(wanted(*x))).map_or(0, |last| last + 1)
+            });
+            if x >= filler_from && width - x > 3 {
+                out.extend_from_slice(b"\x1b[K");
+                return (x..width).for_each(|x| shown[x].clone_from(wanted(x)));
+            }
+            // Terminals disagree on the width of emoji and of clusters. Whatever this one makes of it, the
+            // cells are cleared first, and the next one is painted again in its own place.
+            let is_certain = symbol.len() == 1
+                || symbol.parse().is_ok_and(
+                    |c| matches!(c, '\u{a0}'..'\u{300}' | '\u{370}'..'\u{2300}' | '\u{2500}'..'\u{25fd}'),
+                );
+            if !is_certain && cell_width > 1 {
+                write!(out, "\x1b[{cell_width}X").ok();
+            }
+            out.extend_from_slice(if x + cell_width <= width { symbol.as_bytes() } else { b" " });
+            self.head =
+                (is_certain && cell_width == 1 && x + 1 < width).then(|| Position::new(x as u16 + 1, y));
+            must_paint_until = must_paint_until.max(x + cell_width + usize::from(!is_certain));
+            for covered in x..width.min(x + cell_width) {
+                must_paint_until = must_paint_until.max(covered + width_of(&shown[covered]));
+                shown[covered].clone_from(wanted(covered));
             }
             x += cell_width;
         }
@@ -151,18 +192,40 @@ impl Painter {
         .ok();
     }
 
-    fn set_pen(&mut self, pen: Pen, out: &mut Vec<u8>) {
-        let mut old = std::mem::replace(&mut self.pen, pen);
+    fn set_link(&mut self, link: Option<&str>, out: &mut Vec<u8>) {
+        // The Linux console, which has sixteen colours, would print it.
+        if self.link.as_deref() != link && self.depth != Depth::Sixteen {
+            write!(out, "\x1b]8;{}\x1b\\", link.unwrap_or(";")).ok();
+            self.link = link.map(str::to_owned);
+        }
+    }
+
+    fn set_pen(&mut self, cell: &Cell, out: &mut Vec<u8>) {
+        let wanted = Pen {
+            foreground: cell.fg,
+            background: cell.bg,
+            underline: cell.underline_color,
+            modifier: cell.modifier,
+        };
+        if wanted == self.pen.0 {
+            return;
+        }
+        let (foreground, background) = self.depth.fit(cell.fg, cell.bg);
+        let pen =
+            Pen { foreground, background, underline: self.depth.fit_one(cell.underline_color), ..wanted };
+        let (_, mut old) = std::mem::replace(&mut self.pen, (wanted, pen));
         if old == pen {
             return;
         }
+        let start = out.len();
         out.extend_from_slice(b"\x1b[");
-        if !pen.modifier.contains(old.modifier) || pen == Pen::default() {
+        if !pen.modifier.contains(old.modifier) || pen == Pen::default() || pen.underline != old.underline {
             out.extend_from_slice(b"0;");
             old = Pen::default();
         }
-        for (_, code) in
-            ATTRIBUTES.iter().filter(|(attribute, _)| (pen.modifier - old.modifier).contains(*attribute))
+        for (_, code) in ATTRIBUTES
+            .iter()
+            .filter(|(attribute, _)| pen.modifier.contains(*attribute) && !old.modifier.contains(*attribute))
         {
             out.extend_from_slice(code);
         }
@@ -172,30 +235,36 @@ impl Painter {
         if pen.background != old.background {
             write_color(pen.background, 40, out);
         }
-        out.pop_if(|last| *last == b';');
-        out.push(b'm');
-    }
+        if out.pop_if(|last| *last == b';').is_some() {
+            out.push(b'm')
+        } else {
+            out.truncate(start)
+        }
 
-    fn place_cursor(&mut self, cursor: Option<Cursor>, out: &mut Vec<u8>) {
-        let old = std::mem::replace(&mut self.cursor, cursor);
-        let Some(cursor) = cursor else {
-            return out.extend_from_slice(if old.is_some() { b"\x1b[?25l" } else { b"" });
-        };
-        self.move_to(cursor.position, out);
-        if old.map(|old| old.shape) != Some(cursor.shape) {
-            write!(out, "\x1b[{} q\x1b[?25h", cursor.shape).ok();
+        // In sequences of their own, so that a terminal which drops them still has the plain underline.
+        if self.depth != Depth::Sixteen {
+            cells::underline_shape(pen.modifier).map(|shape| write!(out, "\x1b[4:{shape}m"));
+            match pen.underline {
+                Color::Rgb(red, green, blue) => write!(out, "\x1b[58:2::{red}:{green}:{blue}m"),
+                Color::Indexed(index) => write!(out, "\x1b[58:5:{index}m"),
+                _ => Ok(()),
+            }
+            .ok();
         }
     }
 }
 
 /// `base` is 30 for text and 40 for the background.
 fn write_color(color: Color, base: u8, out: &mut Vec<u8>) {
-    match color {
-        Color::Rgb(red, green, blue) => write!(out, "{};2;{red};{green};{blue};", base + 8),
-        Color::Indexed(index @ 0..8) => write!(out, "{};", base + index),
-        Color::Indexed(index @ 8..16) => write!(out, "{};", base + 60 + index - 8),
-        Color::Indexed(index) => write!(out, "{};5;{index};", base + 8),
-        _ => write!(out, "{};", base + 9),
+    let numbers: &[u8] = match color {
+        Color::Rgb(red, green, blue) => &[base + 8, 2, red, green, blue],
+        Color::Indexed(index @ 0..8) => &[base + index],
+        Color::Indexed(index @ 8..16) => &[base + 60 + index - 8],
+        Color::Indexed(index) => &[base + 8, 5, index],
+        _ => &[base + 9],
+    };
+    for number in numbers {
+        out.extend_from_slice(itoa::Buffer::new().format(*number).as_bytes());
+        out.push(b';');
     }
-    .ok();
 }

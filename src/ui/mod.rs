@@ -6,7 +6,7 @@ pub mod markdown;
 mod picker;
 mod popup;
 
-use ratatui::buffer::Buffer;
+use ratatui::buffer::{Buffer, CellWidth};
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
@@ -50,9 +50,13 @@ pub fn fill(canvas: &mut Buffer, area: Rect, style: Style) {
 
 /// Like [`fill`], over something already drawn, where a wide character may straddle the left edge.
 pub fn cover(canvas: &mut Buffer, area: Rect, style: Style) {
-    for y in area.top()..area.bottom() {
-        let outside = area.x.checked_sub(1).and_then(|x| canvas.cell_mut((x, y)));
-        outside.filter(|cell| cell.symbol().width() > 1).map(|cell| cell.set_symbol(" "));
+    // A joined emoji can be this wide.
+    const WIDEST: u16 = 16;
+    let left = Rect { x: area.x.saturating_sub(WIDEST), width: area.x.min(WIDEST), ..area };
+    for position in left.intersection(canvas.area).positions() {
+        if position.x + canvas[position].cell_width() > area.x {
+            crate::cells::set_symbol(&mut canvas[position], " ", 1, None);
+        }
     }
     fill(canvas, area, style);
 }

@@ -58,7 +58,7 @@ impl Screen {
     /// Types keys in Vim's notation.
     pub fn press(&self, keys: &str) {
         for key in forge::keys::parse_notation(keys) {
-            self.send(forge::keys::encode(key, false));
+            self.send(forge::keys::encode(key, Default::default()));
         }
     }
 

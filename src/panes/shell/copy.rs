@@ -35,7 +35,7 @@ pub struct CopyMode {
 }
 
 impl CopyMode {
-    pub fn new(terminal: &Terminal, size: Size, by_mouse: bool) -> Self {
+    pub fn new(terminal: &mut Terminal, size: Size, by_mouse: bool) -> Self {
         let (text, [top, cursor]) = terminal.freeze();
         let locate =
             |(line, column): (usize, usize)| Pos::new(line, text::byte_at_column(&text.line(line), column));

@@ -32,17 +32,19 @@ impl ShellPane {
     }
 
     fn type_in(&mut self, input: &Input) {
-        let bytes = match input {
-            Input::Key(key) => self.terminal.key_bytes(*key),
-            Input::Escaped(key) => self.terminal.key_bytes(key.with_alt()),
-            Input::Paste(text) => self.terminal.paste_bytes(text),
-            Input::Mouse(mouse) => self.terminal.mouse_bytes(*mouse),
-            Input::Focus(_) | Input::Report(_) => return,
-        };
+        let bytes = self.terminal.encode(input);
+        if bytes.is_empty() {
+            return;
+        }
         self.activity = Activity { last: Instant::now(), line_at_input: self.terminal.first_screen_line() };
         let is_enter = *input == Input::Key(Key::ENTER);
         match &mut self.process {
-            Process::Running { pty, .. } => pty.write(&mut Context::from_waker(&self.link.waker), &bytes),
+            Process::Running { pty, .. } => {
+                if bytes == b"\x03" {
+                    pty.clear_way_for_interrupt();
+                }
+                pty.write(&mut Context::from_waker(&self.link.waker), &bytes);
+            }
             _ if is_enter => self.restart(),
             _ => {}
         }
@@ -69,14 +71,14 @@ impl ShellPane {
                 _ => return self.pressed_at = None,
             }
         }
-        let copy = self.copy.get_or_insert_with(|| CopyMode::new(&self.terminal, self.size, true));
+        let copy = self.copy.get_or_insert_with(|| CopyMode::new(&mut self.terminal, self.size, true));
         self.pressed_at.take().map(|press| copy.mouse(press));
         let step = copy.mouse(mouse);
         self.follow(step);
     }
 
     pub fn enter_copy_mode(&mut self, page_up: bool) {
-        let copy = self.copy.get_or_insert_with(|| CopyMode::new(&self.terminal, self.size, false));
+        let copy = self.copy.get_or_insert_with(|| CopyMode::new(&mut self.terminal, self.size, false));
         if page_up {
             copy.key(Key::plain(Code::PageUp));
         }
@@ -104,7 +106,7 @@ impl ShellPane {
 
     /// Writes the history to a private file, off the loop, and then has the editor open it.
     pub fn open_history(&mut self) {
-        let copy = self.copy.take().unwrap_or_else(|| CopyMode::new(&self.terminal, self.size, false));
+        let copy = self.copy.take().unwrap_or_else(|| CopyMode::new(&mut self.terminal, self.size, false));
         let (history, line) = (copy.text.history().clone(), copy.cursor_line() + 1);
         let (site, id) = (self.link.shared.site.clone(), self.link.id);
         self.export.start(&self.link.waker, move || -> Result<Location> {

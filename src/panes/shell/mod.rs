@@ -3,9 +3,9 @@
 mod copy;
 mod input;
 mod launch;
+mod output;
 
 use std::path::PathBuf;
-use std::task::{Context, Poll};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context as _, Result};
@@ -20,21 +20,15 @@ use crate::layout::{Kind, PaneSpec, Size};
 use crate::paths::AnyPath;
 use crate::protocol::{Location, PaneState, PaneText, Part, Report};
 use crate::terminal::{Command, Exit, Pty, Terminal};
+use crate::text;
 use crate::tty::Cursor;
-use crate::{text, ui};
 use copy::CopyMode;
 use launch::Program;
 
-/// After this long, a flooding pane lets keys and other panes have their turn.
-const READ_TURN: Duration = Duration::from_micros(300);
-/// More than a PTY holds, but an end to reading if an orphan goes on writing.
-const READS_AFTER_EXIT: usize = 64;
 /// A silent command tells nobody that it has started, so the title is checked once after Enter.
 const TITLE_DELAY: Duration = Duration::from_millis(150);
 /// A shell that ends this soon with an error has something to say, so its pane stays.
 const FAILED_START: Duration = Duration::from_secs(1);
-/// A program that asks without reading the answers gets no more of them.
-const REPLY_BACKLOG: usize = 64 << 10;
 
 enum Process {
     /// Starts on Enter.
@@ -69,6 +63,7 @@ pub struct ShellPane {
     /// What the process last said of itself over the control socket.
     reported: Option<PaneState>,
     activity: Activity,
+    output: output::Output,
     title_check: Alarm,
     copy: Option<CopyMode>,
     /// A press that may become a drag.
@@ -95,6 +90,7 @@ impl ShellPane {
             process: Process::Held,
             reported: None,
             activity: Activity { last: Instant::now(), line_at_input: 0 },
+            output: output::Output::default(),
             title_check: Alarm::default(),
             copy: None,
             pressed_at: None,
@@ -167,6 +163,7 @@ impl ShellPane {
 
     fn print(&mut self, message: &str) {
         self.terminal.feed(format!("{}\r\n", text::printable(message).replace('\n', "\r\n")).as_bytes());
+        self.terminal.catch_up();
     }
 
     fn start(&mut self) -> Result<()> {
@@ -217,10 +214,16 @@ impl ShellPane {
     fn shell_detail(&self) -> Option<String> {
         let marked = self.last_command();
         let first_line = |line: &str| line.lines().next().unwrap_or_default().to_owned();
+        let title = |must_be_fresh: bool| {
+            self.terminal
+                .title()
+                .filter(|(_, is_fresh)| *is_fresh || !must_be_fresh)
+                .map(|(title, _)| title.to_owned())
+        };
         match marked.map(|command| (command.exit_code, &command.line)) {
-            Some((None, line)) => Some(first_line(line)),
+            Some((None, line)) => title(true).or(Some(first_line(line))),
             Some((Some(code @ 1..), line)) => Some(format!("{} ✗ {code}", first_line(line))),
-            _ => self.pty()?.job_command_line(),
+            _ => self.pty()?.job_command_line().or_else(|| title(false)),
         }
     }
 }
@@ -236,7 +239,9 @@ impl Pane for ShellPane {
             _ => String::new(),
         };
         let detail = match &self.program {
-            Program::Command(command) => Some(command.to_string()),
+            Program::Command(command) => {
+                Some(self.terminal.title().map_or_else(|| command.to_string(), |(title, _)| title.to_owned()))
+            }
             Program::Agent(_) => self.reported.filter(|state| *state != PaneState::Idle).map(PaneState::name),
             Program::LoginShell => self.shell_detail(),
             Program::Errand(_) => None,
@@ -247,16 +252,11 @@ impl Pane for ShellPane {
     fn draw(&mut self, canvas: &mut Buffer, view: &View) -> Drawn {
         let base =
             if matches!(self.program, Program::Agent(_)) { view.theme.text } else { view.theme.terminal };
-        let mut rows = self.terminal.take_damage();
         let drew_copy = std::mem::replace(&mut self.drew_copy, self.copy.is_some());
         if let Some(copy) = &self.copy {
             return Drawn::everything(view, copy.draw(canvas, view.area, base, view.theme));
         }
-        if view.from_scratch || drew_copy {
-            rows = 0..view.area.height;
-            ui::fill(canvas, view.area, base);
-        }
-        self.terminal.draw(rows.clone(), canvas, view.area, base);
+        let rows = self.terminal.draw(canvas, view.area, base, view.from_scratch || drew_copy);
         let cursor = self.terminal.cursor().filter(|_| self.pty().is_some());
         let cursor = cursor
             .map(|(x, y, shape)| Cursor { position: Position::new(view.area.x + x, view.area.y + y), shape });
@@ -272,29 +272,7 @@ impl Pane for ShellPane {
         if let Some(exported) = self.export.take() {
             self.link.ask(exported.map_or_else(|error| Effect::Notice(format!("{error:#}")), Effect::Open));
         }
-        let Process::Running { pty, since, is_up } = &mut self.process else { return };
-        let context = &mut Context::from_waker(&self.link.waker);
-        let mut bytes = [0; 16 << 10];
-        let began = Instant::now();
-        while let Poll::Ready(length @ 1..) = pty.poll_read(context, &mut bytes) {
-            self.terminal.feed(&bytes[..length]);
-            self.activity.last = Instant::now();
-            *is_up |= matches!(self.program, Program::LoginShell);
-            if self.activity.last - began > READ_TURN {
-                self.link.waker.wake_by_ref();
-                break;
-            }
-        }
-        let replies = self.terminal.take_replies();
-        pty.write(context, if pty.unsent_len() < REPLY_BACKLOG { &replies } else { &[] });
-        if let Poll::Ready(exit) = pty.poll_exit(context) {
-            for _ in 0..READS_AFTER_EXIT {
-                let length @ 1.. = pty.read_rest(&mut bytes) else { break };
-                self.terminal.feed(&bytes[..length]);
-            }
-            let lasted = since.elapsed();
-            self.end(exit, lasted);
-        }
+        self.read_output();
     }
 
     fn text(&self) -> String {
@@ -368,7 +346,11 @@ impl Pane for ShellPane {
     }
 
     fn cwd(&self) -> Option<PathBuf> {
-        Some(self.pty().and_then(Pty::cwd).unwrap_or_else(|| self.cwd.clone()))
+        let actual = self.pty().and_then(Pty::cwd);
+        // A report is of a nested shell, or has the path as it was typed. It holds until the shell itself moves.
+        let reported =
+            self.output.reported_folder.as_ref().filter(|(folder, then)| *then == actual && folder.is_dir());
+        Some(reported.map(|(folder, _)| folder.clone()).or(actual).unwrap_or_else(|| self.cwd.clone()))
     }
 
     fn close(self: Box<Self>, _discard: bool) -> Option<Ending> {
