@@ -257,3 +257,15 @@ fn the_desktops_clipboard_takes_copied_text_and_gives_an_image() {
     .unwrap();
     assert_eq!(image::load_from_memory(&png).unwrap().width(), 2000);
 }
+
+#[test]
+fn a_half_edited_file_leaves_the_keys_as_they_were_and_help_can_be_searched() {
+    let home = Home::new();
+    let keymap = "../.config/forge/keymaps/default.toml";
+    home.write(keymap, "extends = \"default\"\nprefix = \"C-a\"\n");
+    let screen = home.attach_shell();
+    home.write(keymap, home.read(keymap) + "[global");
+    screen.wait_for("default.toml");
+    screen.press("<C-a>?/zoom");
+    screen.wait_for("pane.zoom");
+}

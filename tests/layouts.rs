@@ -125,3 +125,13 @@ fn saving_does_not_follow_a_link_that_came_with_the_repo() {
     home.try_forge(&["layout", "save"]).fails_with("symlink");
     assert_eq!(home.read("../precious"), "kept");
 }
+
+#[test]
+fn saving_keeps_the_text_of_a_layout_that_was_written_by_hand() {
+    let home = Home::new();
+    home.start("shell");
+    home.write(".forge/layouts/default.toml", "# mine\nknd = 1\n");
+    assert_contains(&home.forge(&["layout", "save"]), "replaced-layouts/default.toml");
+    assert_lacks(&home.forge(&["layout", "save"]), "replaced");
+    assert_eq!(home.read(".git/forge/replaced-layouts/default.toml"), "# mine\nknd = 1\n");
+}

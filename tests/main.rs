@@ -17,5 +17,6 @@ mod real_model;
 mod sandbox;
 mod shell;
 mod structure;
+mod terminal;
 mod themes;
 mod workspaces;

@@ -161,3 +161,19 @@ fn shrinking_to_one_cell_and_back_loses_nothing() {
         (shape() == before).then_some(()).ok_or_else(|| format!("{:?} is not {before:?}", shape()))
     });
 }
+
+#[test]
+fn closing_asks_about_a_job_in_the_background_or_in_the_shells_place() {
+    for start in ["sleep 781 & echo on$?<CR>", "echo on$?; exec sleep 781<CR>"] {
+        let home = Home::new();
+        let screen = home.attach_shell();
+        screen.press(start);
+        screen.wait_for("on0");
+        eventually(|| {
+            let running = home.run("pgrep", &["-s", &home.pane("shell")["pid"].to_string(), "-x", "sleep"]);
+            (running.code == 0).then_some(()).ok_or("sleep never started".to_owned())
+        });
+        screen.press("<C-b>x");
+        screen.wait_for("sleep 781 is still running.");
+    }
+}

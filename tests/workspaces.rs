@@ -23,6 +23,13 @@ fn the_switcher_moves_the_terminal_to_another_workspace() {
     screen.wait_for("NORMAL");
     screen.press("<C-b>:workspace.switch ../demo<CR>");
     screen.wait_for(" demo  main ");
+    screen.press("cd ../other; forge<CR>");
+    screen.wait_for(" other  main ");
+    home.git(&["init", "../third"]);
+    screen.press("<C-b>s");
+    screen.wait_for("this one");
+    screen.press("../third<CR>");
+    screen.wait_for(" third  main ");
 }
 
 #[test]
@@ -58,6 +65,14 @@ fn new_panes_get_the_last_clients_environment_and_old_ones_its_ssh_agent() {
     screen.wait_for("agent second");
     screen.press("<C-b>cecho key $NEW_API_KEY<CR>");
     screen.wait_for("key fresh");
+
+    home.set("SSH_AUTH_SOCK", home.path("../first"));
+    let mut visitor = home.attach(&["--layout", "review"]);
+    visitor.wait_for("A running workspace keeps its layout");
+    visitor.press("<C-b>d");
+    visitor.wait_for_exit();
+    screen.press("echo still $(basename $(realpath $SSH_AUTH_SOCK))<CR>");
+    screen.wait_for("still second");
 }
 
 #[test]

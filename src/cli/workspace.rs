@@ -26,6 +26,8 @@ use crate::tty::{self, Tty};
 const ANSWER_TIME: Duration = Duration::from_secs(10);
 const DETACHED_SIZE: Size = Size { cols: 200, rows: 50 };
 
+const KEEPS_LAYOUT: &str = "A running workspace keeps its layout; `forge layout load` changes it.";
+
 fn has_terminal() -> bool {
     io::stdin().is_terminal() && io::stdout().is_terminal()
 }
@@ -58,6 +60,13 @@ fn late_request(start: &Start) -> Option<Request> {
 
 pub async fn attach(site: Site, opening: Opening) -> Result<()> {
     ensure!(has_terminal(), "attaching needs a terminal; `forge start` runs the workspace without one");
+    // In a pane, `cd` to another project and `forge` takes the terminal there.
+    if std::env::var_os("FORGE_PANE").is_some()
+        && let Ok(here) = Site::around_current_dir(site.user.clone())
+        && !here.root.starts_with(&site.root)
+    {
+        return command(&site, vec!["workspace.switch".into(), here.root.display().to_string()], None).await;
+    }
     let start = plan(&site, opening, tty::size())?;
     let errand = late_request(&start);
     attach_with(site, start, errand).await
@@ -66,7 +75,13 @@ pub async fn attach(site: Site, opening: Opening) -> Result<()> {
 async fn attach_with(mut site: Site, mut start: Start, mut errand: Option<Request>) -> Result<()> {
     let terminal = Tty::open_own().context("cannot open the terminal")?;
     loop {
-        let (connection, _) = launch::find_or_start(&site, &start, Some(terminal.as_fd())).await?;
+        let (connection, is_new) = launch::find_or_start(&site, &start, Some(terminal.as_fd())).await?;
+        if !is_new && start.layout.is_some() {
+            errand.get_or_insert(Request::Command {
+                words: vec!["message".into(), KEEPS_LAYOUT.into()],
+                pane: None,
+            });
+        }
         match client::attach(connection, errand.take()).await.map_err(|error| with_log(error, &site))? {
             Parting::Switch(root) => {
                 (site, start) = (Site::at(&root, site.user)?, Start { size: tty::size(), ..Start::default() })
@@ -102,6 +117,7 @@ async fn start_with(site: &Site, start: &Start, errand: Option<Request>) -> Resu
         problems.iter().for_each(output::warn);
     } else {
         output::warn(format!("{} is already running", site.root.display()));
+        start.layout.iter().for_each(|_| output::warn(KEEPS_LAYOUT));
     }
     if let Some(errand) = errand {
         connection.call::<serde_json::Value>(errand).await?;

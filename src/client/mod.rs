@@ -35,7 +35,7 @@ pub async fn attach(mut connection: Connection, errand: Option<Request>) -> Resu
     let mut clipboard = LocalClipboard::default();
     let outcome = loop {
         tokio::select! {
-            message = connection.receive() => match message? {
+            message = connection.receive() => match message.map_err(|error| anyhow!("{error:#}; `forge --resume` brings the workspace back"))? {
                 FromServer::Event(Event::Detached { message }) if waits && !message.is_empty() => bail!("the file is still open: {message}"),
                 FromServer::Event(Event::Detached { message }) => return Ok(Parting::Left(message)),
                 FromServer::Event(Event::Switch { root }) => return Ok(Parting::Switch(root.0)),

@@ -1,6 +1,6 @@
 //! The two things that Forge writes among the user's own files.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use toml_edit::{DocumentMut, Item};
@@ -12,7 +12,12 @@ use crate::paths::{self, Site};
 use crate::text::{Format, file};
 
 /// With no name, as the repo's own layout. A named one goes where it is now, or else to the user's folder.
-pub fn save_layout(site: &Site, name: Option<&str>, layout: &LayoutSpec) -> Result<PathBuf> {
+/// Returns the file, and where its old text was put if someone had written that by hand.
+pub fn save_layout(
+    site: &Site,
+    name: Option<&str>,
+    layout: &LayoutSpec,
+) -> Result<(PathBuf, Option<PathBuf>)> {
     let is_plain =
         |name: &str| !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c));
     ensure!(name.is_none_or(is_plain), "a layout's name may hold only letters, digits, - and _");
@@ -30,9 +35,20 @@ pub fn save_layout(site: &Site, name: Option<&str>, layout: &LayoutSpec) -> Resu
             path.display()
         );
     }
-    file::write(&path, layout.to_toml().as_bytes())
-        .with_context(|| format!("cannot write {}", path.display()))?;
-    Ok(path)
+    let is_ours = |old: &Vec<u8>| {
+        super::read_layout(site, &path).is_ok_and(|read| read.spec.to_toml().as_bytes() == old)
+    };
+    let write = |path: &Path, bytes: &[u8]| {
+        file::write(path, bytes).with_context(|| format!("cannot write {}", path.display()))
+    };
+    let backup = std::fs::read(&path).ok().filter(|old| !is_ours(old)).map(|old| {
+        let backup = site.store_dir().join(format!("replaced-layouts/{stem}.toml"));
+        paths::create_private_dir(&site.store_dir())?;
+        write(&backup, &old).map(|()| backup)
+    });
+    let backup = backup.transpose()?;
+    write(&path, layout.to_toml().as_bytes())?;
+    Ok((path, backup))
 }
 
 /// Sets `tui.theme` in the user's settings, and leaves the rest of the file as it is.

@@ -19,11 +19,13 @@ pub struct Problem {
     pub place: String,
     pub line: Option<usize>,
     pub cause: String,
+    /// The file is not TOML, so none of it could be used.
+    pub is_syntax: bool,
 }
 
 impl Problem {
     pub fn new(place: impl fmt::Display, cause: impl fmt::Display) -> Self {
-        Self { place: place.to_string(), line: None, cause: cause.to_string() }
+        Self { place: place.to_string(), line: None, cause: cause.to_string(), is_syntax: false }
     }
 }
 
@@ -92,7 +94,8 @@ impl Source {
     }
 
     pub fn root(&self) -> Result<Spanned<DeValue<'_>>, Problem> {
-        let table = DeTable::parse(&self.text).map_err(|error| self.toml_problem(&error, 0..0))?;
+        let table = DeTable::parse(&self.text)
+            .map_err(|error| Problem { is_syntax: true, ..self.toml_problem(&error, 0..0) })?;
         Ok(Spanned::new(table.span(), DeValue::Table(table.into_inner())))
     }
 

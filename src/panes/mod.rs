@@ -113,6 +113,11 @@ pub trait Pane: Any {
         None
     }
 
+    /// A process that closing would end, although the pane's state is idle.
+    fn background_job(&self) -> Option<String> {
+        None
+    }
+
     /// The name of a file whose unsaved text no other pane holds.
     fn unsaved(&self) -> Option<String> {
         None

@@ -104,6 +104,10 @@ impl Site {
             let root = resolve(&std::path::absolute(expand_home(Path::new(&root), &user.home))?);
             return Ok(Self { repo: Repo::around(&root, &user.home), root, user });
         }
+        Self::around_current_dir(user)
+    }
+
+    pub fn around_current_dir(user: UserDirs) -> Result<Self> {
         let here = env::current_dir().context("the current folder is gone or cannot be read")?;
         let repo = Repo::around(&here, &user.home);
         Ok(Self { root: repo.as_ref().map_or(here, |repo| repo.work_tree.clone()), repo, user })

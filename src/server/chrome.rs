@@ -80,7 +80,9 @@ pub fn draw_status(
     }
     let label = |(index, tab)| {
         let style = if index == tabs.active_index() { theme.status_active } else { theme.status };
-        ui::span(&format!(" {} {} ", index + 1, tab_label(workspace, tab)), style)
+        let calls = |id| workspace.slot(id).is_ok_and(|slot| slot.display.wants_attention);
+        let mark = if index != tabs.active_index() && Tab::by_recency(tab).any(calls) { "!" } else { "" };
+        ui::span(&format!(" {} {}{mark} ", index + 1, tab_label(workspace, tab)), style)
     };
     let labels: Vec<Span> = tabs.all().iter().enumerate().map(label).collect();
     let width = |spans: &[Span]| spans.iter().map(Span::width).sum::<usize>();

@@ -1,6 +1,7 @@
 //! The terminals that are attached. Each client hands its terminal over, so keys and frames make no detour.
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::task::{Context, Poll, Waker};
 use std::time::Instant;
 
@@ -38,6 +39,7 @@ struct Client {
     reports_hover: Option<bool>,
     title: String,
     last_used: Instant,
+    environment: Vec<(OsString, OsString)>,
 }
 
 impl Client {
@@ -85,6 +87,7 @@ impl Server {
             reports_hover: None,
             title: String::new(),
             last_used: Instant::now(),
+            environment: environment.clone(),
         };
         client.write(tty::ASK_COLORS);
         self.clients.0.insert(caller.peer, client);
@@ -112,6 +115,10 @@ impl Server {
             *client.tty.output() = tty::restore_sequence();
         }
         let _unfinished = client.tty.poll_flush(&mut Context::from_waker(Waker::noop()));
+        // Its SSH agent and its display may go with it.
+        if let Some(remaining) = self.clients.active() {
+            environment::adopt(&self.workspace.shared, self.clients.0[&remaining].environment.clone());
+        }
         self.fit_active_client();
     }
 
@@ -195,34 +202,21 @@ impl Server {
     /// Passes a program's bell and notification on to every terminal that is keeping up.
     pub(super) fn share_alerts(&mut self) {
         let (bell, text) = self.workspace.notices.take_alert();
-        // In OSC 9, a leading number would be a command, and the workspace's name comes first to rule that out.
-        let sequence = text
-            .iter()
-            .map(|text| {
-                format!(
-                    "\x1b]9;{}: {text}\x1b\\",
-                    ui::visible(&self.workspace.site().name()).replace(';', ",")
-                )
-            })
-            .chain(bell.then(|| "\x07".to_owned()));
-        for sequence in sequence {
-            self.clients
-                .0
-                .values_mut()
-                .filter(|client| !client.tty.is_behind())
-                .for_each(|client| client.write(sequence.as_bytes()));
-        }
-    }
+// In OSC 9, a leading number would be a command, and the workspace's name comes first to rule that out.
+let name = || ui::visible(&self.workspace.site().name()).replace(';', ",");
+let notification = text.map(|text| format!("\x1b]9;{}: {text}\x1b\\", name()));
+let bytes = notification.unwrap_or_default() + if bell { "\x07" } else { "" };
+for client in self.clients.0.values_mut().filter(|client| !client.tty.is_behind()) {
+client.write(bytes.as_bytes());
+}
+}
 
     /// Returns when a pane that is being held back may be drawn.
     pub(super) fn draw(&mut self, now: Instant) -> Option<Instant> {
         let focused = self.workspace.slot(self.workspace.tabs.focused()).ok();
         let hover = focused.and_then(|slot| slot.as_kind()).is_some_and(ShellPane::wants_hover);
         let frame = self.screen.compose(&mut self.workspace, &self.routing, now);
-        let title = (!frame.damage.is_empty())
-            .then(|| self.workspace.slot(self.workspace.tabs.focused()).ok())
-            .flatten()
-            .map(|slot| &slot.display.title);
+let title = self.workspace.slot(self.workspace.tabs.focused()).ok().map(|slot| &slot.display.title);
         for client in self.clients.0.values_mut() {
             if let Some(title) = title.filter(|title| **title != client.title && !client.tty.is_behind()) {
                 client.title.clone_from(title);

@@ -1,4 +1,4 @@
-//! The environment that new panes get: that of the client which attached last.
+//! The environment that new panes get: that of the client which attached last, or of one that stays when another leaves.
 
 use std::ffi::OsString;
 use std::os::unix::fs::symlink;

@@ -161,6 +161,10 @@ impl Reloader {
 }
 
 fn adopt(workspace: &mut Workspace, settings: Settings, keymap: Keymap, problems: &[Problem]) {
+    // A file that is half edited must not take the user's keys away.
+    if problems.iter().any(|problem| problem.is_syntax) {
+        return problems.iter().for_each(|problem| workspace.notify(problem));
+    }
     let theme = settings.tui.theme.clone();
     // A theme that was picked by hand holds until the setting itself changes.
     if workspace.shared.settings.replace(settings).tui.theme != theme {

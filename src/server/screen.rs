@@ -89,6 +89,7 @@ impl Screen {
             if let Some((_, frame)) = floating.filter(|(pane, _)| *pane == id && from_scratch) {
                 ui::draw_frame(&mut self.canvas, ui::rect(frame), &theme, &slot.display.title);
             }
+            slot.display.wants_attention = false;
             let view = View { area: ui::rect(area), focused: id == focus, theme: &theme, from_scratch };
             let drawn = slot.guard(|pane| pane.draw(&mut self.canvas, &view));
             if view.focused {

@@ -29,13 +29,16 @@ pub struct Slot {
 pub struct Display {
     pub is_dirty: bool,
     pub title: String,
+    /// It has rung or notified since it was last drawn.
+    pub wants_attention: bool,
     /// Runs ahead of the clock when the pane is drawn often. See `screen.rs`.
     pub pace: Instant,
 }
 
 impl Slot {
     pub fn new(id: PaneId, spec: PaneSpec, pane: Box<dyn Pane>, size: Size) -> Self {
-        let display = Display { is_dirty: true, title: String::new(), pace: Instant::now() };
+        let display =
+            Display { is_dirty: true, title: String::new(), wants_attention: false, pace: Instant::now() };
         let mut slot = Self {
             id,
             spec,

@@ -107,7 +107,9 @@ impl Workspace {
         let holds_work = |slot: &Slot| {
             let is_active =
                 matches!(slot.pane().state(), PaneState::Running | PaneState::Working | PaneState::Modified);
-            is_active || slot.as_kind().and_then(ShellPane::session).is_some()
+            is_active
+                || slot.pane().background_job().is_some()
+                || slot.as_kind().and_then(ShellPane::session).is_some()
         };
         let (kept, idle): (Vec<_>, Vec<_>) =
             spare.into_iter().map(|(id, _)| id).partition(|id| self.slot(*id).is_ok_and(holds_work));

@@ -422,7 +422,10 @@ impl Workspace {
                 Effect::Alert { bell, text } => {
                     text.clone().into_iter().for_each(|text| self.announce(text));
                     self.notices.alert(bell, text);
-                    Ok(())
+                    let is_hidden =
+                        self.tabs.index_of(id).is_some_and(|index| index != self.tabs.active_index());
+                    self.changes.screen |= is_hidden;
+                    self.slot_mut(id).map(|slot| slot.display.wants_attention |= is_hidden)
                 }
                 Effect::Notice(notice) => Err(anyhow::anyhow!(notice)),
                 Effect::Open(location) => self.open_file(&location).map(drop),

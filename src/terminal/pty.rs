@@ -15,7 +15,7 @@ use nix::fcntl::{FcntlArg, OFlag, fcntl};
 use nix::sys::signal::{Signal, killpg};
 use nix::sys::termios::{FlushArg, LocalFlags, tcflush, tcgetattr};
 use nix::sys::wait::{WaitPidFlag, WaitStatus, waitpid};
-use nix::unistd::{Pid, tcgetpgrp};
+use nix::unistd::{Pid, getpgid, tcgetpgrp};
 use portable_pty::{CommandBuilder, MasterPty, PtySize, native_pty_system};
 use tokio::io::unix::AsyncFd;
 use tokio::signal::unix::{SignalKind, signal};
@@ -44,6 +44,8 @@ pub struct Pty {
     device: AsyncFd<File>,
     unsent: VecDeque<u8>,
     child: Child,
+    /// `$SHELL`, which `/etc/shells` may not list.
+    shell: Option<PathBuf>,
 }
 
 struct Child {
@@ -56,6 +58,12 @@ fn pty_size(Size { cols, rows }: Size) -> PtySize {
     PtySize { rows: rows.max(SMALLEST), cols: cols.max(SMALLEST), ..PtySize::default() }
 }
 
+fn command_line(process: Pid) -> Option<String> {
+    let words = fs::read(format!("/proc/{process}/cmdline")).ok()?;
+    Some(String::from_utf8_lossy(&words).replace('\0', " ").trim_end().to_owned())
+        .filter(|line| !line.is_empty())
+}
+
 impl Pty {
     pub fn spawn(launch: Launch, size: Size) -> Result<Self> {
         let mut command = if launch.argv.is_empty() {
@@ -66,6 +74,7 @@ impl Pty {
         command.env_clear();
         launch.environment.iter().for_each(|(name, value)| command.env(name, value));
         command.cwd(launch.cwd);
+        let shell = command.get_env("SHELL").map(PathBuf::from);
 
         let pair = native_pty_system().openpty(pty_size(size)).context("cannot open a pseudo-terminal")?;
         let descriptor = pair.master.as_raw_fd().context("the pseudo-terminal has no descriptor")?;
@@ -77,7 +86,7 @@ impl Pty {
         let any_child_ended = signal(SignalKind::child())?;
         let pid = pair.slave.spawn_command(command)?.process_id().context("the process has no id")?;
         let child = Child { pid: Pid::from_raw(pid as i32), exit: None, any_child_ended };
-        Ok(Self { master: pair.master, device, unsent: VecDeque::new(), child })
+        Ok(Self { master: pair.master, device, unsent: VecDeque::new(), child, shell })
     }
 
     pub fn pid(&self) -> u32 {
@@ -162,9 +171,23 @@ impl Pty {
     }
 
     pub fn job_command_line(&self) -> Option<String> {
-        let words = fs::read(format!("/proc/{}/cmdline", self.job()?)).ok()?;
-        Some(String::from_utf8_lossy(&words).replace('\0', " ").trim_end().to_owned())
-            .filter(|line| !line.is_empty())
+        command_line(self.job()?)
+    }
+
+    /// For a shell: a job in its background, or the program that has replaced it by `exec`.
+    pub fn background_job(&self) -> Option<String> {
+        let shell = self.child.pid;
+        let children = fs::read_to_string(format!("/proc/{shell}/task/{shell}/children")).unwrap_or_default();
+        let mut children = children.split_whitespace().filter_map(|pid| pid.parse().ok()).map(Pid::from_raw);
+        let is_replaced = || {
+            let program = fs::read_link(format!("/proc/{shell}/exe")).ok();
+            let shells = fs::read_to_string("/etc/shells").unwrap_or_default();
+            let mut shells = shells.lines().map(PathBuf::from).chain(self.shell.clone());
+            program.is_some() && !shells.any(|known| known.canonicalize().ok() == program)
+        };
+        // Each job has a process group of its own, which the helpers of a prompt have not.
+        let job = children.find(|child| getpgid(Some(*child)).is_ok_and(|group| group != shell));
+        command_line(job.or_else(|| is_replaced().then_some(shell))?)
     }
 
     pub fn cwd(&self) -> Option<PathBuf> {

@@ -173,9 +173,9 @@ impl Brush {
             self.head =
                 (is_certain && cell_width == 1 && x + 1 < width).then(|| Position::new(x as u16 + 1, y));
             must_paint_until = must_paint_until.max(x + cell_width + usize::from(!is_certain));
-            for covered in x..width.min(x + cell_width) {
-                must_paint_until = must_paint_until.max(covered + width_of(&shown[covered]));
-                shown[covered].clone_from(wanted(covered));
+            for (cell, covered) in shown[x..width.min(x + cell_width)].iter_mut().zip(x..) {
+                must_paint_until = must_paint_until.max(covered + width_of(cell));
+                cell.clone_from(wanted(covered));
             }
             x += cell_width;
         }

@@ -170,7 +170,7 @@ impl ShellPane {
         let pty = Pty::spawn(self.program.launch(&self.link, &self.cwd), self.size).map_err(|error| {
             // portable-pty follows its reason with the whole of PATH.
             let reason = format!("{error:#}").split(" in PATH").next().unwrap_or_default().replace('\n', " ");
-            anyhow::anyhow!(reason)
+            anyhow::anyhow!(reason.replace("because: No viable candidates found", "(command not found)"))
         });
         let is_up = matches!(self.program, Program::Command(_));
         self.process =
@@ -343,6 +343,10 @@ impl Pane for ShellPane {
             _ if in_command || pty.job().is_some() => PaneState::Running,
             _ => PaneState::Idle,
         }
+    }
+
+    fn background_job(&self) -> Option<String> {
+        self.pty().filter(|_| matches!(self.program, Program::LoginShell))?.background_job()
     }
 
     fn cwd(&self) -> Option<PathBuf> {

@@ -6,7 +6,7 @@ use unicode_width::UnicodeWidthStr;
 use super::{Call, Command, Done};
 use crate::config::{Binding, Keymap};
 use crate::keys::Key;
-use crate::server::overlay::Menu;
+use crate::server::overlay::{Menu, Pager};
 use crate::ui::Item;
 
 pub const COMMANDS: &[Command] = &[
@@ -104,7 +104,12 @@ fn help(call: &mut Call) -> Result<Done> {
     let rows = labelled(call.workspace.look.keymap.continuations(kind, &[]))
         .into_iter()
         .map(|(keys, label, _)| (keys, label));
-    Ok(Done::Output { title: "Keys", text: columns(rows.collect()) })
+    let (title, text) = ("Keys · / searches", columns(rows.collect()));
+    if call.by_key {
+        call.ask(Pager::new(title, &text).searched_by("palette"))
+    } else {
+        Ok(Done::Output { title, text })
+    }
 }
 
 fn palette(call: &mut Call) -> Result<Done> {

@@ -81,9 +81,10 @@ fn save(call: &mut Call) -> Result<Done> {
     let held: Vec<_> = waiting(call.workspace).map(|slot| slot.spec.command.clone()).collect();
     let own: Vec<PaneSpec> = layout.panes().filter(|pane| !held.contains(&pane.command)).cloned().collect();
     let write = move || {
-        let path = config::save_layout(&site, name.as_deref(), &layout)?;
+        let (path, backup) = config::save_layout(&site, name.as_deref(), &layout)?;
         trust::accept_commands(&site, &own)?;
-        Ok(Done::Said(format!("Saved {}", site.relative(&path).display())))
+        let old = backup.map(|backup| format!("; its old text is in {}", site.relative(&backup).display()));
+        Ok(Done::Said(format!("Saved {}{}", site.relative(&path).display(), old.unwrap_or_default())))
     };
     call.later(|_| async { spawn_blocking(write).await? })
 }

@@ -209,7 +209,8 @@ fn pick(call: &mut Call) -> Result<Done> {
             format!("{}: {}", tab.as_deref().unwrap_or("floating"), slot.title()),
             call.command.line(&slot.id.to_string()),
         );
-        Item { detail: folder.unwrap_or_default(), ..item }
+        let note = format!("{} {}", if slot.id == call.pane { "this one, pane" } else { "pane" }, slot.id);
+        Item { detail: folder.unwrap_or_default(), note, ..item }
     };
     let selected = workspace.slots().position(|slot| slot.id == call.pane).unwrap_or(0);
     let menu = Menu::new("Panes", workspace.slots().map(item).collect(), selected);
@@ -302,7 +303,8 @@ fn rename(call: &mut Call) -> Result<Done> {
 /// What closing a pane would cost, if anything.
 pub(super) fn risk(slot: &Slot) -> Option<String> {
     let is_running = matches!(slot.pane().state(), PaneState::Running | PaneState::Working);
-    let running = is_running.then(|| format!("{} is still running.", slot.title()));
+    let running = is_running.then(|| slot.title()).or_else(|| slot.pane().background_job());
+    let running = running.map(|job| format!("{job} is still running."));
     slot.pane().unsaved().map(|file| format!("{file} has unsaved changes, which will be lost.")).or(running)
 }
 

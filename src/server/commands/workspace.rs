@@ -38,6 +38,16 @@ pub const COMMANDS: &[Command] = &[
         run: switch,
     },
     Command {
+        name: "message",
+        usage: "TEXT…",
+        doc: "Show a message until the next key",
+        uses: &[("Hello", "Show a message")],
+        run: |call| {
+            call.workspace.notify(call.arguments.join(" "));
+            Ok(Done::Quietly)
+        },
+    },
+    Command {
         name: "messages",
         usage: "",
         doc: "Show recent messages again",
@@ -142,7 +152,9 @@ fn switch(call: &mut Call) -> Result<Done> {
             running.iter().position(|other| !is_this(other)).unwrap_or(0),
         );
         hub.with(move |server| {
-            server.workspace.ask(Menu::new("Workspaces", items, selected), pane);
+            server
+                .workspace
+                .ask(Menu::new("Workspaces · or type a path", items, selected).taking_paths(name), pane);
             Ok(Done::Quietly)
         })
         .await

@@ -16,11 +16,18 @@ pub struct Menu {
     preview: Option<(&'static str, String)>,
     /// A whole command line may be typed instead of a search.
     takes_commands: bool,
+    /// The command that a typed path is for.
+    takes_paths: Option<&'static str>,
 }
 
 impl Menu {
     pub fn new(title: &'static str, items: Vec<Item<Vec<String>>>, selected: usize) -> Self {
-        Self { picker: Picker::new(title, items, selected), preview: None, takes_commands: false }
+        Self {
+            picker: Picker::new(title, items, selected),
+            preview: None,
+            takes_commands: false,
+            takes_paths: None,
+        }
     }
 
     pub fn previewing(self, command: &'static str, original: String) -> Self {
@@ -31,7 +38,16 @@ impl Menu {
         Self { takes_commands: true, ..self }
     }
 
+    pub fn taking_paths(self, command: &'static str) -> Self {
+        Self { takes_paths: Some(command), ..self }
+    }
+
     fn typed_command(&self) -> Option<Vec<String>> {
+        if let Some(command) = self.takes_paths {
+            return Some(self.picker.query())
+                .filter(|path| path.starts_with(['/', '~', '.']))
+                .map(|path| vec![command.into(), path]);
+        }
         let words = shlex::split(self.picker.query().trim_start_matches('/'))?;
         (self.takes_commands && commands::check(&words).is_ok()).then_some(words)
     }
@@ -40,7 +56,7 @@ impl Menu {
 impl Overlay for Menu {
     fn draw(&mut self, canvas: &mut Buffer, window: Rect, theme: &Theme) -> Option<Cursor> {
         self.picker.nothing_found =
-            if self.typed_command().is_some() { "Enter runs this command." } else { "Nothing matches." };
+            if self.typed_command().is_some() { "Enter runs this." } else { "Nothing matches." };
         self.picker.draw(canvas, window, theme)
     }
 

@@ -17,6 +17,8 @@ pub struct Pager {
     title: &'static str,
     text: String,
     on_yes: Option<Vec<String>>,
+    /// The command that `/` runs.
+    on_search: Option<&'static str>,
     /// Its selection is the top row.
     scroll: ListCursor,
     last_top: usize,
@@ -29,6 +31,7 @@ impl Pager {
             title,
             text: text.to_owned(),
             on_yes: None,
+            on_search: None,
             scroll: ListCursor::default(),
             last_top: 0,
             is_end_seen: false,
@@ -38,6 +41,10 @@ impl Pager {
     /// Only `y` answers with yes.
     pub fn question(title: &'static str, text: &str, on_yes: [&str; 2]) -> Self {
         Self { on_yes: Some(on_yes.map(str::to_owned).into()), is_end_seen: true, ..Self::new(title, text) }
+    }
+
+    pub fn searched_by(self, command: &'static str) -> Self {
+        Self { on_search: Some(command), ..self }
     }
 
     /// Yes counts only once the end of the text has been on screen.
@@ -74,6 +81,9 @@ impl Overlay for Pager {
             Input::Key(key) if self.scroll.key(key, self.last_top + 1) => Step::Stay,
             Input::Key(key) if key == Key::char('y') && self.on_yes.is_some() => {
                 self.on_yes.take_if(|_| self.is_end_seen).map_or(Step::Stay, Step::Run)
+            }
+            Input::Key(key) if key == Key::char('/') => {
+                self.on_search.map_or(Step::Stay, |command| Step::Run(vec![command.into()]))
             }
             Input::Key(_) => Step::Close,
             Input::Mouse(mouse) => {
