@@ -124,8 +124,8 @@ fn a_bell_marks_its_tab_until_that_is_shown() {
     home.keys("1", r"printf '\a'<CR>");
     screen.wait_for(" 1 shell! ");
     screen.press("<C-b>1");
-screen.wait_for("printf");
-screen.press("<C-b>2echo back$?<CR>");
+    screen.wait_for("printf");
+    screen.press("<C-b>2echo back$?<CR>");
     screen.wait_for("back0");
     screen.wait_for_no("shell!");
 }

@@ -175,6 +175,7 @@ impl Server {
             if !is_passive {
                 client.last_used = Instant::now();
                 self.workspace.resize(client.painter.size());
+                self.turns.expect_echo();
             }
             self.workspace.arrange();
             self.route(id, input);
@@ -202,21 +203,21 @@ impl Server {
     /// Passes a program's bell and notification on to every terminal that is keeping up.
     pub(super) fn share_alerts(&mut self) {
         let (bell, text) = self.workspace.notices.take_alert();
-// In OSC 9, a leading number would be a command, and the workspace's name comes first to rule that out.
-let name = || ui::visible(&self.workspace.site().name()).replace(';', ",");
-let notification = text.map(|text| format!("\x1b]9;{}: {text}\x1b\\", name()));
-let bytes = notification.unwrap_or_default() + if bell { "\x07" } else { "" };
-for client in self.clients.0.values_mut().filter(|client| !client.tty.is_behind()) {
-client.write(bytes.as_bytes());
-}
-}
+        // In OSC 9, a leading number would be a command, and the workspace's name comes first to rule that out.
+        let name = || ui::visible(&self.workspace.site().name()).replace(';', ",");
+        let notification = text.map(|text| format!("\x1b]9;{}: {text}\x1b\\", name()));
+        let bytes = notification.unwrap_or_default() + if bell { "\x07" } else { "" };
+        for client in self.clients.0.values_mut().filter(|client| !client.tty.is_behind()) {
+            client.write(bytes.as_bytes());
+        }
+    }
 
     /// Returns when a pane that is being held back may be drawn.
     pub(super) fn draw(&mut self, now: Instant) -> Option<Instant> {
         let focused = self.workspace.slot(self.workspace.tabs.focused()).ok();
         let hover = focused.and_then(|slot| slot.as_kind()).is_some_and(ShellPane::wants_hover);
         let frame = self.screen.compose(&mut self.workspace, &self.routing, now);
-let title = self.workspace.slot(self.workspace.tabs.focused()).ok().map(|slot| &slot.display.title);
+        let title = self.workspace.slot(self.workspace.tabs.focused()).ok().map(|slot| &slot.display.title);
         for client in self.clients.0.values_mut() {
             if let Some(title) = title.filter(|title| **title != client.title && !client.tty.is_behind()) {
                 client.title.clone_from(title);

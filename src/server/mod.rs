@@ -23,6 +23,7 @@ mod screen;
 mod slot;
 mod snapshot;
 mod trail;
+mod turns;
 mod workspace;
 
 use std::path::PathBuf;
@@ -42,6 +43,7 @@ use peers::Peers;
 use routing::Routing;
 use saver::Saver;
 use screen::Screen;
+use turns::Turns;
 use workspace::Workspace;
 
 /// One save or checkout is many file events, so panes look only once they have had time to end.
@@ -62,6 +64,7 @@ struct Server {
     screen: Screen,
     clients: Clients,
     routing: Routing,
+    turns: Turns,
     peers: Peers,
     reloader: Reloader,
     saver: Saver,
@@ -84,6 +87,7 @@ pub async fn run(site: Site, start: Start, listener: UnixListener) -> Result<()>
         screen: Screen::new(&hub),
         clients: Clients::default(),
         routing: Routing::default(),
+        turns: Turns::default(),
         peers: Peers::default(),
         saver: Saver::new(&hub, untouched),
         probes: Vec::new(),
@@ -107,11 +111,13 @@ impl Server {
     async fn serve(&mut self, events: &mut Events) {
         while !self.is_over() {
             let deadline = self.settle();
-            if events.len() > 0 {
-                // A flooding pane has asked for another turn. Keys get theirs first.
-                tokio::task::yield_now().await;
-            }
+            let deadline = self.give_turns().into_iter().chain(deadline).min();
             let first = match deadline {
+                // There is more to do at once, but keys that have come meanwhile are fetched first.
+                _ if events.len() > 0 || deadline.is_some_and(|deadline| deadline <= Instant::now()) => {
+                    tokio::task::yield_now().await;
+                    None
+                }
                 Some(deadline) => {
                     tokio::time::timeout_at(deadline.into(), events.next()).await.ok().flatten()
                 }
@@ -126,13 +132,29 @@ impl Server {
         }
     }
 
+    /// Comes after drawing, so that no echo waits for it. Returns when to come round again.
+    fn give_turns(&mut self) -> Option<Instant> {
+        let (began, mut has_news) = (Instant::now(), false);
+        while !self.is_over()
+            && let Some(pane) = self.turns.next(began)
+        {
+            self.workspace.update(pane);
+            has_news = true;
+        }
+        has_news.then_some(began).or(self.turns.due(began))
+    }
+
     fn is_over(&self) -> bool {
         self.is_stopping || self.workspace.is_empty()
     }
 
     fn handle(&mut self, event: Event) {
         match event {
-            Event::Pane(pane) => self.workspace.update(pane),
+            Event::Pane(pane) if pane == self.workspace.tabs.focused() => {
+                self.turns.got_echo();
+                self.workspace.update(pane);
+            }
+            Event::Pane(pane) => self.turns.queue(pane),
             Event::Terminal(peer) => self.read_terminal(peer),
             Event::FilesChanged => {
                 self.look_at_files.get_or_insert(Instant::now() + FILE_EVENT_DELAY);

@@ -3,7 +3,12 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
 
+use regex::bytes::Regex;
+
+use super::block::Block;
 use super::styled;
 
 const BLOCK_BYTES: usize = 32 << 10;
@@ -11,19 +16,6 @@ const BLOCK_BYTES: usize = 32 << 10;
 const LONGEST_LINE: usize = 1 << 20;
 /// For the limit, long lines count as several of this length.
 const BYTES_PER_LINE: usize = 1024;
-
-struct Block {
-    first_line: usize,
-    weight: usize,
-    packed: Box<[u8]>,
-}
-
-impl Block {
-    fn unpack(&self) -> String {
-        let bytes = lz4_flex::block::decompress_size_prepended(&self.packed).expect("we packed it");
-        simdutf8::basic::from_utf8(&bytes).expect("we packed text").to_owned()
-    }
-}
 
 /// Lines keep their numbers for life: the oldest are dropped, and numbering goes on.
 #[derive(Clone, Default)]
@@ -88,7 +80,7 @@ impl History {
         if self.recent.is_empty() {
             let block = self.blocks.pop_back()?;
             self.packed_weight -= block.weight;
-            (self.recent, self.first_recent_line) = (block.unpack(), block.first_line);
+            (self.recent, self.first_recent_line) = (block.styled(), block.first_line);
         }
         self.recent.pop();
         self.end -= 1;
@@ -105,8 +97,7 @@ impl History {
 
     fn pack(&mut self) {
         let weight = (self.end - self.first_recent_line).max(self.recent.len() / BYTES_PER_LINE);
-        let packed = lz4_flex::block::compress_prepend_size(self.recent.as_bytes()).as_slice().into();
-        self.blocks.push_back(Arc::new(Block { first_line: self.first_recent_line, weight, packed }));
+        self.blocks.push_back(Arc::new(Block::new(self.first_recent_line, weight, &self.recent)));
         self.packed_weight += weight;
         self.recent.clear();
         self.recent.shrink_to(4 * BLOCK_BYTES);
@@ -128,7 +119,34 @@ impl History {
         }
         let next = self.blocks.partition_point(|block| block.first_line <= number);
         let end = self.blocks.get(next).map_or(self.first_recent_line, |block| block.first_line);
-        (self.blocks[next - 1].first_line..end, self.blocks[next - 1].unpack())
+        (self.blocks[next - 1].first_line..end, self.blocks[next - 1].styled())
+    }
+
+    /// Line `number` with the lines after or before it that surely hold no match, and true. If its own
+    /// block may hold one, that block's lines, and false.
+    pub(super) fn stretch_without(
+        &self,
+        pattern: &Regex,
+        number: usize,
+        forward: bool,
+    ) -> (Range<usize>, bool) {
+        if number >= self.first_recent_line {
+            return (
+                self.first_recent_line..self.end,
+                !pattern.is_match(styled::plain(&self.recent).as_bytes()),
+            );
+        }
+        let own = self.blocks.partition_point(|block| block.first_line <= number) - 1;
+        let start_of =
+            |index: usize| self.blocks.get(index).map_or(self.first_recent_line, |block| block.first_line);
+        let count = if forward { self.blocks.len() - own } else { own + 1 };
+        let is_match =
+            |step| pattern.is_match(&self.blocks[if forward { own + step } else { own - step }].text());
+        match first_in_parallel(count, is_match) {
+            0 => (start_of(own)..start_of(own + 1), false),
+            barren if forward => (start_of(own)..start_of(own + barren), true),
+            barren => (start_of(own + 1 - barren)..start_of(own + 1), true),
+        }
     }
 
     /// The plain text from line `first` on, without trailing blanks.
@@ -144,4 +162,27 @@ impl History {
         text.truncate(text.trim_end().len());
         text
     }
+}
+
+/// The first number below `count` that passes, or else `count`.
+fn first_in_parallel(count: usize, passes: impl Fn(usize) -> bool + Sync) -> usize {
+    const STEPS_PER_THREAD: usize = 64;
+    let (next, first) = (AtomicUsize::new(0), AtomicUsize::new(count));
+    let work = |steps: usize| {
+        let unclaimed = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take(steps);
+        let found =
+            unclaimed.take_while(|step| *step < first.load(Ordering::Relaxed)).find(|step| passes(*step));
+        first.fetch_min(found.unwrap_or(count), Ordering::Relaxed)
+    };
+    // A match that is near is not worth a thread.
+    work(STEPS_PER_THREAD);
+    let threads =
+        first.load(Ordering::Relaxed).saturating_sub(next.load(Ordering::Relaxed)) / STEPS_PER_THREAD;
+    thread::scope(|scope| {
+        for _ in 1..threads.min(thread::available_parallelism().map_or(1, usize::from)) {
+            scope.spawn(|| work(count));
+        }
+        work(count);
+    });
+    first.into_inner()
 }

@@ -3,6 +3,7 @@
 //! [`stream`] cuts output up and [`front`] translates it for [`grid`], which holds vt100's screen and
 //! moves rows into [`History`]. In a [`flood`], lines skip all that.
 
+mod block;
 mod commands;
 mod draw;
 mod flood;
@@ -10,6 +11,7 @@ mod front;
 mod grid;
 mod history;
 mod input;
+mod long_line;
 mod pen;
 mod pty;
 mod rare;
@@ -88,7 +90,7 @@ impl Terminal {
 
     pub fn resize(&mut self, size: Size) {
         self.finish();
-        self.stream.front.resize(size);
+        self.stream.resize(size);
     }
 
     pub fn set_scrollback(&mut self, lines: usize) {

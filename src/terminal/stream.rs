@@ -7,6 +7,8 @@ use vte::Perform;
 
 use super::flood::Flood;
 use super::front::Front;
+use super::long_line::LongLine;
+use crate::layout::Size;
 
 /// The parser buffers a control string whole. One that is longer than this is dropped.
 const LONGEST_SEQUENCE: usize = 4 << 20;
@@ -33,6 +35,9 @@ pub struct Stream {
     /// The start of a character whose rest has not arrived.
     partial_character: Vec<u8>,
     flood: Option<Flood>,
+    long_line: Option<LongLine>,
+    /// How much ASCII text has come since anything else did.
+    ascii_run: usize,
     /// The output of a synchronised frame that has not ended, and when it began.
     frame: Option<(Vec<u8>, Instant)>,
     pub takes_short_cuts: bool,
@@ -45,6 +50,8 @@ impl Stream {
             parser: vte::Parser::new(),
             partial_character: Vec::new(),
             flood: None,
+            long_line: None,
+            ascii_run: 0,
             frame: None,
             takes_short_cuts: true,
         }
@@ -59,6 +66,10 @@ impl Stream {
                 self.release_flood();
                 // The line that ended the flood must not start another at once.
                 self.parse(rest)
+            } else if let Some(line) = &mut self.long_line {
+                let Some(rest) = line.take(bytes, &mut self.front) else { break };
+                self.release_flood();
+                self.parse(rest)
             } else {
                 self.parse(bytes)
             };
@@ -66,9 +77,14 @@ impl Stream {
         self.front.grid.flush();
     }
 
+    pub fn resize(&mut self, size: Size) {
+        self.ascii_run = 0;
+        self.front.resize(size);
+    }
+
     /// Lines are being held that are not on the screen yet.
     pub fn is_flooding(&self) -> bool {
-        self.flood.is_some()
+        self.flood.is_some() || self.long_line.is_some()
     }
 
     pub fn frame_began(&self) -> Option<Instant> {
@@ -79,6 +95,9 @@ impl Stream {
         if let Some(flood) = self.flood.take() {
             let partial = flood.release(&mut self.front);
             self.parse_all(&partial);
+        } else if let Some(line) = self.long_line.take() {
+            line.release(&mut self.front);
+            self.front.grid.flush();
         }
     }
 
@@ -133,6 +152,12 @@ impl Stream {
             } else if first == b'\n' && was_between && self.takes_short_cuts && self.front.only_scrolls() {
                 self.flood = Some(Flood::default());
                 break;
+            } else if self.ascii_run > 0
+                && self.takes_short_cuts
+                && let Some(line) = LongLine::begin(self.ascii_run, &mut self.front)
+            {
+                self.long_line = Some(line);
+                break;
             }
         }
         bytes
@@ -144,6 +169,8 @@ impl Stream {
             return self.continue_sequence(bytes);
         }
         let (text, rest) = bytes.split_at(text_len(bytes));
+        let continues_run = !text.is_empty() && text.is_ascii() && self.partial_character.is_empty();
+        self.ascii_run = if continues_run { self.ascii_run + text.len() } else { 0 };
         if !text.is_empty() {
             self.text(text);
             return rest;

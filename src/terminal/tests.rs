@@ -199,6 +199,21 @@ fn history_paints_erased_cells_and_not_skipped_ones() {
 }
 
 #[test]
+fn a_search_skips_blocks_up_to_the_nearest_match_in_either_direction() {
+    let mut terminal = Terminal::new(Size { cols: 80, rows: 4 }, 100_000);
+    for number in 0..90_000 {
+        let word = if [100, 89_000].contains(&number) { "nee\x1b[1mdle\x1b[m" } else { "hay" };
+        terminal.feed(format!("{word:78}\r\n").as_bytes());
+    }
+    let (text, pattern) = (terminal.freeze().0, regex::bytes::Regex::new("needle").unwrap());
+    let (after, is_barren) = text.stretch_without(&pattern, 1000, true);
+    assert!(is_barren && (88_500..=89_000).contains(&after.end), "{after:?}");
+    let (before, is_barren) = text.stretch_without(&pattern, 88_000, false);
+    assert!(is_barren && (101..600).contains(&before.start), "{before:?}");
+    assert!(!text.stretch_without(&pattern, 100, false).1);
+}
+
+#[test]
 fn a_paste_cannot_end_itself() {
     let bytes = terminal(10, 3, "\x1b[?2004h").encode(&Input::Paste(b"a\x1b[201~b".to_vec()));
     assert_eq!(String::from_utf8(bytes).unwrap(), "\x1b[200~a␛[201~b\x1b[201~");
@@ -263,6 +278,7 @@ proptest! {
         pieces in prop::collection::vec(prop_oneof![
             40 => "([a-z 界]|e\u{301}){0,14}\r\n",
             10 => "[a-z]{0,3}\x1b\\[(1;31|4|9|44|38;5;9|38;2;1;2;3)m[a-z\t]{0,9}\x1b\\[(0|39|)m\r\n",
+            3 => "[a-z ]{40,300}",
             2 => "[a-z\t\r\n\u{301}\u{85}\u{fffd}]{1,4}",
             1 => "\x1b\\[(2A|K|m|7m|H|1;3r|r|4h|4l)",
         ], 0..120),

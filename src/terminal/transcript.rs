@@ -78,12 +78,9 @@ impl Lines for Transcript {
         self.with_styled(index, |line| styled::plain(line).trim_end_matches(' ').to_owned().into())
     }
 
-    fn stretch_without(&self, pattern: &Regex, index: usize) -> (Range<usize>, bool) {
+    fn stretch_without(&self, pattern: &Regex, index: usize, forward: bool) -> (Range<usize>, bool) {
         let start = self.history.start();
-        let (lines, styled) = self.history.block_of(start + index);
-        (
-            lines.start.saturating_sub(start)..lines.end - start,
-            !pattern.is_match(styled::plain(&styled).as_bytes()),
-        )
+        let (lines, is_barren) = self.history.stretch_without(pattern, start + index, forward);
+        (lines.start.saturating_sub(start)..lines.end - start, is_barren)
     }
 }

@@ -53,6 +53,7 @@ pub trait Lines {
         &self,
         _pattern: &regex::bytes::Regex,
         _index: usize,
+        _forward: bool,
     ) -> (std::ops::Range<usize>, bool) {
         (0..self.line_count(), false)
     }

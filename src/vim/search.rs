@@ -62,7 +62,7 @@ impl Search {
         while distance <= count {
             let index = if forward { from.line + distance } else { from.line + count - distance } % count;
             if !promising.contains(&index) {
-                let (stretch, is_barren) = text.stretch_without(&self.regex, index);
+                let (stretch, is_barren) = text.stretch_without(&self.regex, index, forward);
                 if is_barren {
                     distance += if forward { stretch.end - index } else { index + 1 - stretch.start };
                     continue;

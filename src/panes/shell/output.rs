@@ -11,7 +11,7 @@ use crate::panes::job::Alarm;
 use crate::terminal::Signals;
 
 /// After this long, a flooding pane lets keys and other panes have their turn.
-const READ_TURN: Duration = Duration::from_micros(250);
+const READ_TURN: Duration = Duration::from_micros(80);
 /// Linux hands over 4 KiB at a time, but other systems more.
 const READ_SIZE: usize = 16 << 10;
 /// The screen of a flooding pane that nobody draws is brought up to date this often, for scripts.

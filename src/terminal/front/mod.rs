@@ -71,16 +71,21 @@ impl Front {
             && self.margins.cols.len() == usize::from(self.grid.size().cols)
     }
 
+    /// Text from here on would do nothing but wrap, in the default style, and scroll into history.
+    pub fn only_wraps(&self) -> bool {
+        self.prints_plainly()
+            && self.margins == Margins::none(self.grid.size())
+            && self.cursor.pen == Pen::default()
+            && !self.modes.is_full_screen
+    }
+
     /// Whole lines from here on would do nothing but scroll.
     pub fn only_scrolls(&mut self) -> bool {
-        let size = self.grid.size();
-        let is_plain =
-            self.prints_plainly() && self.margins == Margins::none(size) && self.cursor.pen == Pen::default();
-        is_plain
-            && !self.modes.is_full_screen
+        let rows = self.grid.size().rows;
+        self.only_wraps()
             && !self.modes.newline
-            && self.grid.cursor() == (size.rows - 1, 0)
-            && self.grid.used_rows() < size.rows
+            && self.grid.cursor() == (rows - 1, 0)
+            && self.grid.used_rows() < rows
     }
 
     pub fn has_default_tab_stops(&self) -> bool {
