@@ -235,7 +235,9 @@ fn the_chat_works_alone_queues_messages_and_draws_escapes_as_text() {
         with_model([hold, Reply::text("Look: \x1b]0;owned\x07 héllo"), Reply::text("Second answer.")]);
     let mut screen = Screen::open(&home, &["forge", "agent", "first"], (80, 24));
     screen.wait_for("● run until");
-    screen.press("two<C-j>lines<CR>");
+    screen.press("two");
+    screen.send("\x1b[13;2u");
+    screen.press("lines<CR>");
     screen.wait_for("queued: two");
     home.write("go", "");
     screen.wait_for("Second answer.");

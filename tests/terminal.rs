@@ -105,10 +105,19 @@ fn styles_links_and_signals_reach_the_terminal() {
     let home = Home::new();
     let screen = listener(
         &home,
-        "\x1b[9ms\x1b[m \x1b[4:3;58;2;1;2;3mc\x1b[m \x1b]8;;file:///x\x07l\x1b]8;;\x07\x1b[5 q\x07\
+        "\x1b]12;#ff8000\x07a\x1b[9ms\x1b[m \x1b[4:3;58;2;1;2;3mc\x1b[m \x1b]8;;file:///x\x07l\x1b]8;;\x07\x1b[5 q\x07\
          \x1b]2;my title\x07\x1b]777;notify;Build;done\x07\x1b]52;c;aGk=\x07",
     );
-    for bytes in [";9m", "4:3", "58:2::1:2:3", ";file:///x\x1b\\l", "\x1b[5 q", "\x07", "my title\x1b\\"] {
+    for bytes in [
+        "a\x1b[9ms",
+        "]12;#ff8000",
+        "4:3",
+        "58:2::1:2:3",
+        ";file:///x\x1b\\l",
+        "\x1b[5 q",
+        "\x07",
+        "my title\x1b\\",
+    ] {
         wait_for_raw(&screen, bytes);
     }
     wait_for_raw(&screen, "\x1b]9;demo: Build: done\x1b\\");

@@ -152,6 +152,10 @@ impl Terminal {
         (!modes.hides_cursor).then(|| (col.min(grid.size().cols - 1), row, modes.cursor_shape))
     }
 
+    pub fn cursor_color(&self) -> Option<[u8; 3]> {
+        self.front().appearance.own_defaults[2]
+    }
+
     /// Catches up, and draws the rows that may have changed since the last call, or `everything`.
     /// `base` supplies the default colours.
     pub fn draw(&mut self, canvas: &mut Buffer, area: Rect, base: Style, everything: bool) -> Range<u16> {

@@ -67,7 +67,7 @@ fn restore() {
 /// Undoes all that a takeover and a [`super::Painter`] may have set.
 pub fn restore_sequence() -> Vec<u8> {
     // CAN abandons a sequence that a half-written frame left open.
-    let mut bytes = b"\x18\x1b[?2026l\x1b[?2031l\x1b[>4m\x1b]8;;\x1b\\\x1b[23;2t".to_vec();
+    let mut bytes = b"\x18\x1b[?2026l\x1b[?2031l\x1b[>4m\x1b]8;;\x1b\\\x1b]112\x1b\\\x1b[23;2t".to_vec();
     queue!(bytes, PopKeyboardEnhancementFlags, DisableMouseCapture, DisableFocusChange).ok();
     let reset = SetAttribute(Attribute::Reset);
     queue!(

@@ -29,12 +29,18 @@ pub struct Cursor {
     pub position: Position,
     /// The number that `CSI n SP q` takes.
     pub shape: u8,
+    /// Nothing for the terminal's own.
+    pub color: Option<[u8; 3]>,
 }
 
 impl Cursor {
     pub const DEFAULT: u8 = 0;
     pub const BLOCK: u8 = 2;
     pub const BAR: u8 = 6;
+
+    pub fn new(position: Position, shape: u8) -> Self {
+        Self { position, shape, color: None }
+    }
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -59,6 +65,7 @@ pub struct Painter {
     shown: Buffer,
     brush: Brush,
     cursor: Option<Cursor>,
+    cursor_color: Option<[u8; 3]>,
     stale_rows: Vec<bool>,
     must_clear: bool,
 }
@@ -69,6 +76,7 @@ impl Painter {
             shown: Buffer::empty(Rect::new(0, 0, size.cols, size.rows)),
             brush: Brush { depth, pen: Default::default(), link: None, head: None },
             cursor: None,
+            cursor_color: None,
             stale_rows: vec![true; size.rows.into()],
             must_clear: true,
         }
@@ -80,7 +88,7 @@ impl Painter {
 
     /// Forgets what the terminal shows, which after a resize is anyone's guess.
     pub fn restart(&mut self, size: Size) {
-        *self = Self::new(size, self.brush.depth);
+        *self = Self { cursor_color: self.cursor_color, ..Self::new(size, self.brush.depth) };
     }
 
     /// Notes rows for the next paint to compare.
@@ -124,6 +132,13 @@ impl Painter {
             return out.extend_from_slice(if old.is_some() { b"\x1b[?25l" } else { b"" });
         };
         self.brush.move_to(cursor.position, out);
+        if std::mem::replace(&mut self.cursor_color, cursor.color) != cursor.color {
+            match cursor.color {
+                Some([red, green, blue]) => write!(out, "\x1b]12;#{red:02x}{green:02x}{blue:02x}\x1b\\"),
+                None => write!(out, "\x1b]112\x1b\\"),
+            }
+            .ok();
+        }
         if old.map(|old| old.shape) != Some(cursor.shape) {
             write!(out, "\x1b[{} q\x1b[?25h", cursor.shape).ok();
         }

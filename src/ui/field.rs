@@ -93,6 +93,6 @@ impl Field {
         let (cursor, (top, left)) = (self.0.screen_cursor(), self.0.scroll_offset());
         let x = area.x + (cursor.col as u16).saturating_sub(left).min(area.width - 1);
         let y = area.y + (cursor.row as u16).saturating_sub(top).min(area.height - 1);
-        Some(Cursor { position: Position::new(x, y), shape: Cursor::DEFAULT })
+        Some(Cursor::new(Position::new(x, y), Cursor::DEFAULT))
     }
 }

@@ -11,7 +11,8 @@ use crate::protocol::Request;
 use crate::tty::clipboard;
 use crate::ui::{Item, Picker};
 
-const HELP: &str = "Enter sends, and Ctrl+J starts a new line. Esc or Ctrl+C interrupts a turn.
+const HELP: &str =
+    "Enter sends, and Shift+Enter or Ctrl+J starts a new line. Esc or Ctrl+C interrupts a turn.
 Tab moves between the composer, the transcript and the chips. Ctrl+O shows the tools' output.
 Ctrl+↑ and Ctrl+↓ pick a queued message, and Ctrl+Backspace cancels it.
 /model [ID] picks a model (F4), and Alt+M switches back.

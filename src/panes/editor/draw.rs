@@ -40,7 +40,7 @@ impl EditorPane {
         let cursor = self.draw_text(canvas, text_area, view.theme);
         let shape = if self.vim.is_inserting() { Cursor::BAR } else { Cursor::BLOCK };
         let position = self.draw_status(canvas, status_area, view).or(cursor)?;
-        Some(Cursor { position, shape })
+        Some(Cursor::new(position, shape))
     }
 
     fn draw_text(&mut self, canvas: &mut Buffer, area: Rect, theme: &Theme) -> Option<Position> {

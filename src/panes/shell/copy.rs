@@ -222,7 +222,7 @@ impl CopyMode {
             ui::draw_line_right(canvas, rest, &ui::span(&self.complaint, theme.error).into());
             cursor = prompt.map(|_| rest.as_position()).or(cursor);
         }
-        cursor.map(|position| Cursor { position, shape: Cursor::BLOCK })
+        cursor.map(|position| Cursor::new(position, Cursor::BLOCK))
     }
 
     pub fn title(&self) -> String {

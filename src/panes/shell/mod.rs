@@ -258,8 +258,11 @@ impl Pane for ShellPane {
         }
         let rows = self.terminal.draw(canvas, view.area, base, view.from_scratch || drew_copy);
         let cursor = self.terminal.cursor().filter(|_| self.pty().is_some());
-        let cursor = cursor
-            .map(|(x, y, shape)| Cursor { position: Position::new(view.area.x + x, view.area.y + y), shape });
+        let cursor = cursor.map(|(x, y, shape)| Cursor {
+            position: Position::new(view.area.x + x, view.area.y + y),
+            shape,
+            color: self.terminal.cursor_color(),
+        });
         Drawn { rows, cursor }
     }
 

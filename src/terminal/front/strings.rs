@@ -33,9 +33,9 @@ pub struct Appearance {
     pub is_title_fresh: bool,
     /// Entries of the palette that the program has changed.
     pub palette: BTreeMap<u8, [u8; 3]>,
-    /// The default text and background colours, if the program has changed them.
-    pub own_defaults: [Option<[u8; 3]>; 2],
-    /// What they otherwise look like to the user.
+    /// The colours of default text, the background and the cursor, if the program has changed them.
+    pub own_defaults: [Option<[u8; 3]>; 3],
+    /// What the first two otherwise look like to the user.
     pub outer_defaults: [[u8; 3]; 2],
     titles: Vec<String>,
 }
@@ -102,7 +102,7 @@ impl Front {
                     .zip(colors)
                     .for_each(|(which, color)| self.default_color(which, color, terminator));
             }
-            [code @ (b"110" | b"111"), ..] => {
+            [code @ (b"110" | b"111" | b"112"), ..] => {
                 self.appearance.own_defaults[usize::from(code[2] - b'0')] = None
             }
             [b"7", address @ ..] => self.signals.folder = local_folder(&address.join(&b';')),
@@ -143,13 +143,14 @@ impl Front {
         }
     }
 
-    /// Text, background or cursor. The cursor's colour is the user's own, and is reported as the text's.
+    /// Text, background or cursor. The user's own cursor colour is not known, and is reported as the text's.
     fn default_color(&mut self, which: usize, color: &[u8], terminator: &str) {
         if color == b"?" {
             let rgb =
-                self.appearance.own_defaults[which % 2].unwrap_or(self.appearance.outer_defaults[which % 2]);
+                self.appearance.own_defaults[which].unwrap_or(self.appearance.outer_defaults[which % 2]);
             self.reply(&format!("\x1b]1{which};{}{terminator}", spelled(rgb)));
-        } else if let Some(own) = self.appearance.own_defaults.get_mut(which) {
+        } else {
+            let own = &mut self.appearance.own_defaults[which];
             *own = keys::parse_color(color).or(*own);
         }
     }
