@@ -8,7 +8,7 @@ use std::rc::{Rc, Weak};
 use ropey::Rope;
 
 use super::diff::changes;
-use super::{Lines, Pos};
+use super::{Lines, Marks, Pos};
 
 /// Names one state of a buffer. Undo returns to the earlier state's version.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -40,7 +40,7 @@ pub struct Splice {
 }
 
 impl Splice {
-    fn shift(&self, pos: Pos) -> Pos {
+    pub(super) fn shift(&self, pos: Pos) -> Pos {
         if pos < self.old_end {
             // Staying put suits a rewritten line better than jumping to its start.
             pos.min(self.new_end)
@@ -63,11 +63,20 @@ struct Step {
     edits: Vec<Edit>,
     cursor: Option<Pos>,
     version: Version,
+    /// The lettered marks as they were before, since the step may delete some.
+    marks: Vec<(char, Pos)>,
+}
+
+/// Where the cursor belongs after undo or redo.
+pub enum Undone {
+    At(Pos),
+    InLine(usize),
 }
 
 /// Lines are separated by `\n`, and the last has none: [`super::Format`] remembers what the file had.
 #[derive(Default)]
 pub struct Buffer {
+    pub marks: Marks,
     rope: Rope,
     done: Vec<Step>,
     undone: Vec<Step>,
@@ -79,6 +88,10 @@ pub struct Buffer {
 }
 
 impl Lines for Buffer {
+    fn mark(&self, name: char) -> Option<Pos> {
+        self.marks.get(name).map(|pos| self.clamp(pos))
+    }
+
     fn line_count(&self) -> usize {
         self.rope.len_lines()
     }
@@ -121,26 +134,73 @@ impl Buffer {
         self.cursor_before_step = cursor;
     }
 
+    /// Undo returns to `cursor`, if a step begins with the next edit.
+    pub fn set_cursor_for_undo(&mut self, cursor: Pos) {
+        self.cursor_before_step = Some(cursor);
+    }
+
+    /// Opens a step if none is open. As in Vim, it counts for undo even if nothing is changed in it.
+    pub fn begin_edit(&mut self, cursor: Pos) {
+        self.set_cursor_for_undo(cursor);
+        self.open_step();
+    }
+
+    fn open_step(&mut self) {
+        if !std::mem::replace(&mut self.step_is_open, true) {
+            let marks = self
+                .marks
+                .named
+                .range('A'..='z')
+                .map(|(name, pos)| (*name, *pos))
+                .filter(|(name, _)| name.is_alphabetic())
+                .collect();
+            let (cursor, version) = (self.cursor_before_step.take(), self.version());
+            self.done.push(Step { edits: Vec::new(), cursor, version, marks });
+        }
+    }
+
     /// Returns the end of the inserted text.
     pub fn replace(&mut self, start: Pos, end: Pos, text: &str) -> Pos {
         if start == end && text.is_empty() {
             return start;
         }
+        self.open_step();
         let edit = Edit { at: start, removed: self.splice(start, end, text), inserted: text.to_owned() };
+        let (place, new_end) = (edit.place(), start.after(text));
         self.versions_issued += 1;
-        let version = Version(self.versions_issued);
-        match self.done.last_mut().filter(|_| self.step_is_open) {
-            Some(step) => {
-                step.edits.push(edit);
-                step.version = version;
+        if let Some(step) = self.done.last_mut() {
+            self.marks.note_change(place, step.edits.is_empty());
+            if step.edits.is_empty() {
+                self.marks.set('[', place);
             }
-            None => {
-                self.done.push(Step { edits: vec![edit], cursor: self.cursor_before_step.take(), version })
-            }
+            step.edits.push(edit);
+            step.version = Version(self.versions_issued);
         }
-        self.step_is_open = true;
+        self.marks.set(']', new_end);
         self.undone.clear();
-        start.after(text)
+        new_end
+    }
+
+    /// For `U`: the line that was changed last, as it was before the latest changes that were all in it.
+    /// It goes no further back than to the line's present text, so a second `U` undoes the first.
+    pub fn line_before_changes(&self) -> Option<(Pos, String)> {
+        let last = self.done.iter().rev().find_map(|step| step.edits.last())?.at.line;
+        let stays_in_line = |edit: &Edit| {
+            edit.at.line == last && !edit.removed.contains('\n') && !edit.inserted.contains('\n')
+        };
+        let (mut cursor, mut line) = (None, self.line(last.min(self.last_line())).into_owned());
+        let now = line.clone();
+        for step in self.done.iter().rev().take_while(|step| step.edits.iter().all(stays_in_line)) {
+            let mut older = line.clone();
+            step.edits.iter().rev().for_each(|edit| {
+                older.replace_range(edit.at.byte..edit.at.byte + edit.inserted.len(), &edit.removed)
+            });
+            if older == now && line != now {
+                break;
+            }
+            (cursor, line) = (Some(Pos::new(last, step.cursor.map_or(0, |cursor| cursor.byte))), older);
+        }
+        Some((cursor?, line))
     }
 
     /// Turns the text into `new` as one undo step that touches only the lines that differ.
@@ -168,33 +228,34 @@ impl Buffer {
     }
 
     /// Returns where the cursor belongs, or nothing at the oldest change.
-    pub fn undo(&mut self) -> Option<Pos> {
+    pub fn undo(&mut self) -> Option<Undone> {
         let step = self.done.pop()?;
         for edit in step.edits.iter().rev() {
             self.splice(edit.at, edit.at.after(&edit.inserted), &edit.removed);
         }
-        let cursor = step.cursor();
+        self.marks.named.extend(step.marks.iter().copied());
+        let cursor = step.cursor(self, |edit| &edit.removed);
         self.undone.push(step);
         self.step_is_open = false;
-        Some(self.clamp(cursor))
+        Some(cursor)
     }
 
-    pub fn redo(&mut self) -> Option<Pos> {
+    pub fn redo(&mut self) -> Option<Undone> {
         let step = self.undone.pop()?;
         for edit in &step.edits {
             self.splice(edit.at, edit.at.after(&edit.removed), &edit.inserted);
         }
-        let cursor = step.cursor();
+        let cursor = step.cursor(self, |edit| &edit.inserted);
         self.done.push(step);
         self.step_is_open = false;
-        Some(self.clamp(cursor))
+        Some(cursor)
     }
 
     pub fn offset(&self, pos: Pos) -> usize {
         self.rope.line_to_byte(pos.line) + pos.byte
     }
 
-    fn pos_at(&self, offset: usize) -> Pos {
+    pub fn pos_at(&self, offset: usize) -> Pos {
         let line = self.rope.byte_to_line(offset);
         Pos::new(line, offset - self.rope.line_to_byte(line))
     }
@@ -204,6 +265,9 @@ impl Buffer {
         let start_offset = self.offset(start);
         let chars = self.rope.byte_to_char(start_offset)..self.rope.byte_to_char(self.offset(old_end));
         let removed = self.rope.slice(chars.clone()).to_string();
+        let took_last_line = start.line < old_end.line
+            && self.rope.get_char(chars.end).is_none_or(|c| c == '\n')
+            && (old_end.byte > 0);
         self.rope.remove(chars.clone());
         self.rope.insert(chars.start, text);
         let (old_len, new_len) = (removed.len(), text.len());
@@ -211,14 +275,32 @@ impl Buffer {
         for anchor in self.anchors.iter().filter_map(Weak::upgrade) {
             anchor.set(splice.shift(anchor.get()));
         }
+        self.marks.follow(&splice, took_last_line);
         self.splices.push(splice);
         removed
     }
 }
 
+impl Edit {
+    /// Lines that come or go below another start with that one's line feed, which is no change to it.
+    fn place(&self) -> Pos {
+        let is_below = self.inserted.starts_with('\n') && self.removed.is_empty();
+        if is_below { Pos::new(self.at.line + 1, 0) } else { self.at }
+    }
+}
+
 impl Step {
-    fn cursor(&self) -> Pos {
-        self.cursor.or(self.edits.iter().map(|edit| edit.at).min()).unwrap_or_default()
+    /// Where it was, unless that is far from the first change. `present` picks the text that an edit has left.
+    fn cursor(&self, text: &dyn Lines, present: impl Fn(&Edit) -> &str) -> Undone {
+        let Some(first) = self.edits.iter().min_by_key(|edit| edit.at) else {
+            return Undone::At(text.clamp(self.cursor.unwrap_or_default()));
+        };
+        let near = first.at.line.saturating_sub(1)..=first.at.after(present(first)).line + 1;
+        match self.cursor {
+            Some(cursor) if near.contains(&cursor.line) => Undone::At(text.clamp(cursor)),
+            Some(_) => Undone::InLine(first.place().line.min(text.last_line())),
+            None => Undone::At(text.clamp(first.at)),
+        }
     }
 }
 

@@ -4,6 +4,7 @@ mod buffer;
 mod diff;
 pub mod file;
 mod format;
+mod marks;
 pub mod syntax;
 
 use std::borrow::Cow;
@@ -12,9 +13,11 @@ use serde::{Deserialize, Serialize};
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
-pub use buffer::{Anchor, Buffer, Splice, Version};
+pub use buffer::{Anchor, Buffer, Splice, Undone, Version};
 pub use diff::merge;
 pub use format::{Format, NotText};
+
+pub use marks::Marks;
 
 pub const TAB_STOP: usize = 8;
 
@@ -56,6 +59,10 @@ pub trait Lines {
         _forward: bool,
     ) -> (std::ops::Range<usize>, bool) {
         (0..self.line_count(), false)
+    }
+
+    fn mark(&self, _name: char) -> Option<Pos> {
+        None
     }
 
     fn last_line(&self) -> usize {

@@ -48,6 +48,14 @@ languages! {
 }
 
 impl Language {
+    pub fn line_comment(&self) -> Option<&'static str> {
+        match self.name {
+            "rust" | "c" | "go" | "javascript" | "typescript" | "tsx" => Some("//"),
+            "python" | "bash" | "toml" => Some("#"),
+            _ => None,
+        }
+    }
+
     pub fn of(path: &Path) -> Option<&'static Self> {
         let names = [path.file_name(), path.extension()];
         let matches = |known: &&str| names.iter().flatten().any(|name| name.eq_ignore_ascii_case(known));

@@ -1,10 +1,10 @@
 //! Insert mode.
 
-use super::grammar::InsertAt;
-use super::motion::Motion;
+use super::completion::Completion;
+use super::grammar::{Action, Command, InsertAt};
+use super::normal::Change;
 use super::words::{indent_len, start_of_last_word};
-use super::{Target, Vim};
-use crate::keys::{Code, Key};
+use super::{Target, Vim, lines, put};
 use crate::text::{self, Lines, Pos, TAB_STOP};
 
 /// One thing done in Insert mode, kept for counts and for `.`.
@@ -17,9 +17,24 @@ pub enum Typed {
     EraseWord,
     EraseLine,
     EraseForward,
+    Shift { right: bool },
 }
 
+/// What is typed on a block's first line goes onto the others too.
+pub struct BlockInsertion {
+    pub last_line: usize,
+    pub column: usize,
+    /// Short lines are padded, not skipped.
+    pub pads: bool,
+    pub then_at: Option<Pos>,
+}
+
+#[derive(Default)]
 pub struct Insertion {
+    pub block: Option<BlockInsertion>,
+    pub completion: Option<Completion>,
+    /// It follows a move, and becomes what `.` repeats only if something is typed.
+    pub is_resumed: bool,
     typed: Vec<Typed>,
     times: usize,
     /// Each repetition starts on a line of its own.
@@ -40,6 +55,8 @@ impl Vim {
             InsertAt::Cursor | InsertAt::Over => Pos::new(line, byte),
             InsertAt::AfterCursor => Pos::new(line, text::next_boundary(&text, byte)),
             InsertAt::Indent => Pos::new(line, indent_len(&text)),
+            InsertAt::LineStart => Pos::new(line, 0),
+            InsertAt::LastPlace => buffer.mark('^').unwrap_or(Pos::new(line, byte)),
             InsertAt::LineEnd => buffer.line_end(line),
             InsertAt::LineBelow => {
                 buffer.replace(buffer.line_end(line), buffer.line_end(line), &format!("\n{indent}"))
@@ -50,53 +67,16 @@ impl Vim {
             }
         };
         let opens_lines = matches!(at, InsertAt::LineBelow | InsertAt::LineAbove);
-        if matches!(at, InsertAt::AfterCursor | InsertAt::Indent | InsertAt::LineEnd) {
-            buffer.start_step(Some(start));
-        }
+        buffer.set_cursor_for_undo(start);
         self.navigator.place(start);
         self.insertion = Some(Insertion {
-            typed: Vec::new(),
             times,
             opens_lines,
             start,
             indent_unused: opens_lines,
             overwritten: (at == InsertAt::Over).then(Vec::new),
+            ..Insertion::default()
         });
-    }
-
-    pub(super) fn insert_key(&mut self, key: Key, target: &mut Target) {
-        let typed = match (key.code, key.control()) {
-            _ if let Some(c) = key.text() => Typed::Text(c.into()),
-            (Code::Esc, _) | (_, Some('c' | '[')) => return self.finish_insertion(target),
-            (Code::Enter, _) | (_, Some('j' | 'm')) => Typed::LineBreak,
-            (Code::Tab, _) => Typed::Tab,
-            (Code::Backspace, _) | (_, Some('h')) => Typed::EraseCharacter,
-            (Code::Delete, _) => Typed::EraseForward,
-            (_, Some('w')) => Typed::EraseWord,
-            (_, Some('u')) => Typed::EraseLine,
-            (code, _) => return self.move_while_inserting(code, target),
-        };
-        self.insert(typed, target);
-    }
-
-    pub(super) fn insert_text(&mut self, text: &str, target: &mut Target) {
-        self.insert(Typed::Text(text.to_owned()), target);
-    }
-
-    fn move_while_inserting(&mut self, code: Code, target: &mut Target) {
-        let motion = match code {
-            Code::Left => Motion::Left,
-            Code::Right => Motion::Right,
-            Code::Up => Motion::Up,
-            Code::Down => Motion::Down,
-            Code::Home => Motion::LineStart,
-            Code::End => Motion::LineEnd,
-            Code::PageUp | Code::PageDown => Motion::Page { down: code == Code::PageDown, half: false },
-            _ => return,
-        };
-        if self.navigator.go(target.buffer, &motion, None).is_ok() {
-            self.cursor_was_moved(target);
-        }
     }
 
     /// Moving starts a new insertion, for undo and for `.`. Selecting ends it.
@@ -104,25 +84,20 @@ impl Vim {
         self.pending.clear();
         self.insertion.take_if(|_| self.navigator.is_selecting());
         self.navigator.clamp_to(target.buffer, self.is_inserting());
-        if self.is_inserting() {
-            let start = self.navigator.cursor;
-            target.buffer.start_step(Some(start));
-            let overwritten =
-                self.insertion.take().and_then(|insertion| insertion.overwritten).map(|_| Vec::new());
-            self.insertion = Some(Insertion {
-                typed: Vec::new(),
-                times: 1,
-                opens_lines: false,
-                start,
-                indent_unused: false,
-                overwritten,
-            });
+        if let Some(old) = self.insertion.take() {
+            target.buffer.start_step(None);
+            self.begin_insertion(
+                if old.overwritten.is_some() { InsertAt::Over } else { InsertAt::Cursor },
+                1,
+                target,
+            );
+            self.insertion.iter_mut().for_each(|insertion| insertion.is_resumed = true);
         }
     }
 
     pub(super) fn insert(&mut self, typed: Typed, target: &mut Target) {
         let Some(insertion) = &mut self.insertion else { return };
-        let (buffer, options, cursor) = (&mut *target.buffer, target.options, self.navigator.cursor);
+        let (buffer, options, cursor) = (&mut *target.buffer, *target.options, self.navigator.cursor);
         let line = buffer.line(cursor.line);
         let here = |byte| Pos::new(cursor.line, byte);
         // Erasing a word or a line pauses once where the typing began.
@@ -131,9 +106,33 @@ impl Vim {
             _ => here(byte),
         };
         let (start, end, text) = match &typed {
+            Typed::Shift { right } => {
+                // `0` and then Ctrl+D takes all the indent away.
+                let clears =
+                    !right && matches!(insertion.typed.last(), Some(Typed::Text(last)) if last == "0");
+                let (steps, from_end) = (lines::indent_width(&line), line.len() - cursor.byte);
+                let steps = if *right {
+                    steps / options.shift_width + 1
+                } else {
+                    steps.div_ceil(options.shift_width).saturating_sub(1)
+                };
+                buffer.replace(here(cursor.byte.saturating_sub(clears.into())), cursor, "");
+                lines::set_indent(
+                    buffer,
+                    cursor.line,
+                    if clears { 0 } else { steps * options.shift_width },
+                    options,
+                );
+                insertion.typed.push(typed);
+                return self.navigator.place(here(buffer.line(cursor.line).len().saturating_sub(from_end)));
+            }
             Typed::Text(text) if let Some(overwritten) = &mut insertion.overwritten => {
-                let end = text::next_boundary(&line, cursor.byte);
-                overwritten.push(line[cursor.byte..end].to_owned());
+                let mut end = cursor.byte;
+                for _ in text::glyphs(text) {
+                    let start = end;
+                    end = text::next_boundary(&line, start);
+                    overwritten.push(line[start..end].to_owned());
+                }
                 (cursor, here(end), text.clone())
             }
             Typed::EraseCharacter
@@ -174,7 +173,15 @@ impl Vim {
                 (here(text::previous_boundary(&line, cursor.byte)), cursor, String::new())
             }
             Typed::EraseWord => (back_to(start_of_last_word(&line[..cursor.byte])), cursor, String::new()),
-            Typed::EraseLine => (back_to(0), cursor, String::new()),
+            Typed::EraseLine => (
+                back_to(
+                    Some(indent_len(&line))
+                        .filter(|indent| options.auto_indent && *indent < cursor.byte)
+                        .unwrap_or(0),
+                ),
+                cursor,
+                String::new(),
+            ),
         };
         self.navigator.place(buffer.replace(start, end, &text));
         insertion.indent_unused = matches!(typed, Typed::LineBreak) && options.auto_indent;
@@ -183,28 +190,52 @@ impl Vim {
     }
 
     pub(super) fn finish_insertion(&mut self, target: &mut Target) {
-        let Some(Insertion { typed, times, opens_lines, .. }) = &self.insertion else { return };
+        let Some(Insertion { typed, times, opens_lines, overwritten, .. }) = &self.insertion else { return };
         let (typed, line_break) = (typed.clone(), opens_lines.then_some(Typed::LineBreak));
-        if let Some(more) = times.checked_sub(2) {
-            let before = self.navigator.cursor;
+        let only_adds = overwritten.is_none()
+            && typed.iter().all(|typed| matches!(typed, Typed::Text(_) | Typed::LineBreak));
+        let (more, before) = (times - 1, self.navigator.cursor);
+        let by_key = more.min(if only_adds { 1 } else { super::LONGEST_WALK / typed.len().max(1) });
+        for _ in 0..by_key {
             line_break.iter().chain(&typed).for_each(|typed| self.insert(typed.clone(), target));
-            // Every further round adds what this one did, so they go in as one edit.
-            let round = target
-                .buffer
-                .slice(target.buffer.clamp(before).min(self.navigator.cursor), self.navigator.cursor);
-            let (cursor, rounds) =
-                (self.navigator.cursor, more.min(super::LARGEST_REPEAT / round.len().max(1)));
-            self.navigator.place(target.buffer.replace(cursor, cursor, &round.repeat(rounds)));
         }
         let (buffer, mut cursor) = (&mut *target.buffer, self.navigator.cursor);
-        if self.insertion.take().is_some_and(|insertion| insertion.indent_unused)
-            && cursor == buffer.line_end(cursor.line)
-        {
+        if only_adds && more > 1 {
+            // Every further round adds what this one did, so they go in as one edit.
+            let round = buffer.slice(buffer.clamp(before).min(cursor), cursor);
+            cursor = buffer.replace(
+                cursor,
+                cursor,
+                &round.repeat((more - 1).min(super::LARGEST_REPEAT / round.len().max(1))),
+            );
+        }
+        let Some(Insertion { indent_unused, block, start, is_resumed, .. }) = self.insertion.take() else {
+            return;
+        };
+        if indent_unused && cursor == buffer.line_end(cursor.line) {
             cursor = buffer.replace(Pos::new(cursor.line, 0), cursor, "");
         }
+        buffer.marks.set('^', cursor);
         self.navigator
             .place(Pos::new(cursor.line, text::previous_boundary(&buffer.line(cursor.line), cursor.byte)));
-        if let Some(change) = &mut self.last_change {
+        let text = buffer.slice(buffer.clamp(start).min(cursor), cursor);
+        if let Some(block) = block.filter(|_| cursor.line == start.line && !text.is_empty()) {
+            put::insert_in_lines(
+                buffer,
+                start.line + 1..=block.last_line.min(buffer.last_line()),
+                block.column,
+                &text,
+                block.pads,
+            );
+            self.navigator.place(block.then_at.unwrap_or(self.navigator.cursor));
+        }
+        if !typed.is_empty() {
+            target.registers.remember('.', &text);
+        }
+        if is_resumed && !typed.is_empty() {
+            let command = Command { register: None, count: None, action: Action::Insert(InsertAt::Cursor) };
+            self.last_change = Some(Change { command, extent: None, typed });
+        } else if let Some(change) = self.last_change.as_mut().filter(|_| !is_resumed) {
             change.typed = typed;
         }
     }

@@ -2,8 +2,9 @@
 
 use super::Failure;
 use super::navigator::Navigator;
-use super::search::Search;
-use super::words::{Class, Walker, indent_len};
+use super::search::{Offset, Pattern, Search};
+use super::words::{Class, Walker, indent_len, word_at};
+use super::{pattern, sentence};
 use crate::text::{self, Lines, Pos};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -48,7 +49,16 @@ pub enum Motion {
     Paragraph {
         forward: bool,
     },
+    Sentence {
+        forward: bool,
+    },
     MatchingBracket,
+    /// `[(`, `]}` and their kin.
+    Unmatched(char),
+    Mark {
+        name: char,
+        exact: bool,
+    },
     Find(Find),
     FindAgain {
         reversed: bool,
@@ -62,6 +72,7 @@ pub enum Motion {
     },
     SearchWord {
         forward: bool,
+        whole: bool,
     },
 }
 
@@ -88,6 +99,30 @@ impl Motion {
         use Motion::*;
         matches!(self, Up | Down | Line { .. } | ViewTop | ViewMiddle | ViewBottom | Page { .. })
     }
+
+    pub fn takes_lines(&self) -> bool {
+        use Motion::*;
+        self.keeps_column()
+            || matches!(self, NextLine | PreviousLine | CurrentLine | Mark { exact: false, .. })
+    }
+
+    /// Ctrl+O comes back from it.
+    pub fn is_jump(&self) -> bool {
+        use Motion::*;
+        let is_search = matches!(self, Search { .. } | SearchAgain { .. } | SearchWord { .. });
+        is_search
+            || matches!(
+                self,
+                Line { .. }
+                    | ViewTop
+                    | ViewMiddle
+                    | ViewBottom
+                    | Paragraph { .. }
+                    | Sentence { .. }
+                    | MatchingBracket
+                    | Mark { .. }
+            )
+    }
 }
 
 impl Navigator {
@@ -106,7 +141,11 @@ impl Navigator {
             |lines: usize| (lines == 0 || cursor.line < last).then(|| (cursor.line + lines).min(last));
         let above = |lines: usize| (cursor.line > 0).then(|| cursor.line.saturating_sub(lines));
         let at_indent = |line| (Pos::new(line, indent_len(&text.line(line))), Reach::Lines);
-        let column = self.wanted_column(text);
+        let column = if motion.takes_lines() || *motion == Motion::MatchingBracket {
+            self.wanted_column(text)
+        } else {
+            0
+        };
         let at_column = |line| (Pos::new(line, text::byte_at_column(&text.line(line), column)), Reach::Lines);
         let view = self.view.start.min(last)..=self.view.end.saturating_sub(1).min(last);
         let walk = |big, reach, step: &dyn Fn(&mut Walker, bool)| {
@@ -121,7 +160,38 @@ impl Navigator {
             (operating && walker.pos.line == last && line.is_empty() || walker.pos != cursor)
                 .then_some((walker.pos, reach))
         };
+        let last_place =
+            if self.is_selecting() { line.len() } else { text::previous_boundary(&line, line.len()) };
         let found = match *motion {
+            Motion::Left if cursor.byte == 0 && !operating => None,
+            Motion::Right if cursor.byte >= last_place && !operating => None,
+            Motion::Sentence { forward } => {
+                let (mut pos, times) = (cursor, times.min(super::LONGEST_WALK));
+                let moved = (0..times)
+                    .take_while(|_| {
+                        let before = pos;
+                        pos = sentence::next_start(text, pos, forward);
+                        pos != before
+                    })
+                    .count();
+                (moved == times || moved + 1 == times && !forward).then_some((pos, Reach::Exclusive))
+            }
+            Motion::Unmatched(c) => BRACKETS
+                .into_iter()
+                .find(|(open, close)| c == *open || c == *close)
+                .and_then(|(open, close)| {
+                    let mut walker = Walker::new(text, cursor, false);
+                    let mut step = || {
+                        walker
+                            .go_to_unmatched(c, if c == open { close } else { open }, c == close)
+                            .then_some(walker.pos)
+                    };
+                    (0..times).map_while(|_| step()).last().map(|pos| (pos, Reach::Exclusive))
+                }),
+            Motion::Mark { name, exact } => {
+                let pos = text.mark(name).or((name == '\'').then(Pos::default)).ok_or("Mark not set")?;
+                Some(if exact { (pos, Reach::Exclusive) } else { at_indent(pos.line) })
+            }
             Motion::Left => in_line(
                 repeat(cursor.byte, times, |byte| text::previous_boundary(&line, byte)),
                 Reach::Exclusive,
@@ -156,7 +226,9 @@ impl Navigator {
             Motion::ViewMiddle => Some(at_column(view.start().midpoint(*view.end()))),
             Motion::ViewBottom => Some(at_column(view.end().saturating_sub(times - 1).max(*view.start()))),
             Motion::Page { down, half } => {
-                let lines = self.page_lines(half, times);
+                // Two lines of the old page stay in sight.
+                let lines =
+                    if half { self.view.len() / 2 } else { self.view.len().saturating_sub(2) * times }.max(1);
                 if down { below(lines) } else { above(lines) }.map(at_column)
             }
             Motion::Word { big } => {
@@ -178,21 +250,63 @@ impl Navigator {
             Motion::FindAgain { reversed } => self.last_find.and_then(|find| {
                 Find { forward: find.forward != reversed, ..find }.locate(&line, cursor, times, true)
             }),
-            Motion::Search { ref pattern, forward } => {
-                let last_pattern = self.search.as_ref().map(|search| search.pattern.as_str());
-                let pattern =
-                    if pattern.is_empty() { last_pattern.ok_or("No previous search")? } else { pattern };
-                self.search = Some(Search::new(pattern, forward, self.dialect)?);
-                return self.search_from(text, cursor, false, times);
-            }
+            Motion::Search { ref pattern, forward } => return self.search_for(text, pattern, forward, times),
             Motion::SearchAgain { reversed } => return self.search_from(text, cursor, reversed, times),
-            Motion::SearchWord { forward } => {
+            Motion::SearchWord { forward, whole } => {
                 let (start, word) = word_at(text, cursor).ok_or("No word under the cursor")?;
-                self.search = Some(Search::new(&format!(r"\<{word}\>"), forward, self.dialect)?);
+                let (whole, word) =
+                    (whole && word.starts_with(|c| Class::of(c).is_keyword()), pattern::escape(&word));
+                self.search = Some(Search::new(
+                    self.pattern(&if whole { format!(r"\<{word}\>") } else { word })?,
+                    forward,
+                ));
                 return self.search_from(text, start, false, times);
             }
         };
         found.ok_or_else(Failure::default)
+    }
+
+    /// An empty source means the last pattern.
+    pub(super) fn pattern(&self, source: &str) -> Result<Pattern, Failure> {
+        let last = self.search.as_ref().map(|search| &search.pattern);
+        match last.filter(|last| source.is_empty() || last.source == source && last.dialect == self.dialect) {
+            Some(last) => Ok(last.clone()),
+            None if source.is_empty() => Err("No previous search".into()),
+            None => Pattern::new(source, self.dialect),
+        }
+    }
+
+    /// Makes it the one that `n` finds. With no direction given, the last one stays.
+    pub(super) fn use_pattern(&mut self, source: &str, forward: Option<bool>) -> Result<Pattern, Failure> {
+        let forward = forward.or(self.search.as_ref().map(|search| search.forward)).unwrap_or(true);
+        Ok(self.search.insert(Search::new(self.pattern(source)?, forward)).pattern.clone())
+    }
+
+    /// `typed` is a pattern, then perhaps an offset, then perhaps `;` and another search.
+    fn search_for(
+        &mut self,
+        text: &dyn Lines,
+        mut typed: &str,
+        mut forward: bool,
+        mut times: usize,
+    ) -> Result<(Pos, Reach), Failure> {
+        let mut from = self.cursor;
+        loop {
+            let (source, after) = if self.dialect.is_lenient {
+                (typed, None)
+            } else {
+                pattern::split(typed, if forward { '/' } else { '?' })
+            };
+            let kept = self.search.as_ref().filter(|_| typed.is_empty()).map(|search| search.offset);
+            typed = after.unwrap_or_default();
+            let offset = kept.unwrap_or_else(|| Offset::parse(&mut typed));
+            self.search = Some(Search { offset, ..Search::new(self.pattern(source)?, forward) });
+            let found = self.search_from(text, from, false, times)?;
+            if !typed.starts_with(";/") && !typed.starts_with(";?") {
+                return Ok(found);
+            }
+            (from, forward, typed, times) = (found.0, typed.starts_with(";/"), &typed[2..], 1);
+        }
     }
 
     fn search_from(
@@ -208,13 +322,20 @@ impl Navigator {
         while left > 0 {
             left -= 1;
             let found = search.next(text, pos, search.forward != reversed);
-            pos = found.ok_or_else(|| Failure(format!("Pattern not found: {}", search.pattern)))?;
+            pos = found.ok_or_else(|| search.pattern.not_found())?;
             // Back at the first match, whole rounds can be skipped.
             if *first.get_or_insert(pos) == pos && left + 1 < times {
                 left %= times - left - 1;
             }
         }
-        Ok((pos, Reach::Exclusive))
+        Ok((
+            pos,
+            match search.offset {
+                Offset::Start(_) => Reach::Exclusive,
+                Offset::End(_) => Reach::Inclusive,
+                Offset::Lines(_) => Reach::Lines,
+            },
+        ))
     }
 }
 
@@ -278,21 +399,11 @@ fn matching_bracket(text: &dyn Lines, cursor: Pos) -> Option<Pos> {
     let (offset, c, (open, close)) =
         line[cursor.byte..].char_indices().find_map(|(offset, c)| Some((offset, c, pair(c)?)))?;
     let mut walker = Walker::new(text, Pos::new(cursor.line, cursor.byte + offset), false);
+    walker.minds_quotes = true;
     let found = if c == open {
         walker.go_to_unmatched(close, open, true)
     } else {
         walker.go_to_unmatched(open, close, false)
     };
     found.then_some(walker.pos)
-}
-
-/// The keyword under or after the cursor.
-fn word_at(text: &dyn Lines, cursor: Pos) -> Option<(Pos, String)> {
-    let offset = text.line(cursor.line)[cursor.byte..].find(|c| Class::of(c).is_keyword())?;
-    let mut walker = Walker::new(text, Pos::new(cursor.line, cursor.byte + offset), false);
-    walker.go_to_edge_of_run(false);
-    let start = walker.pos;
-    walker.go_to_edge_of_run(true);
-    walker.advance();
-    Some((start, text.slice(start, walker.pos)))
 }

@@ -3,55 +3,43 @@
 use std::ops::Range;
 
 use super::Failure;
-use super::grammar::{Action, Command};
+use super::grammar::{Action, Command, Operand};
 use super::motion::{Find, Motion, Reach};
-use super::object::Object;
 use super::search::{Dialect, Search};
+use super::span::{LINE_END, Shape, Span};
 use super::words::indent_len;
 use crate::text::{self, Lines, Pos};
-
-/// What an operator acts on.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Span {
-    pub start: Pos,
-    /// Exclusive. For whole lines, any position in the last one.
-    pub end: Pos,
-    pub whole_lines: bool,
-}
-
-impl Span {
-    /// Start and end, without the line feed that follows whole lines.
-    pub fn within_lines(self, text: &dyn Lines) -> (Pos, Pos) {
-        if self.whole_lines {
-            (Pos::new(self.start.line, 0), text.line_end(self.end.line))
-        } else {
-            (self.start, self.end)
-        }
-    }
-
-    pub fn text(self, text: &dyn Lines) -> String {
-        let (start, end) = self.within_lines(text);
-        text.slice(start, end) + if self.whole_lines { "\n" } else { "" }
-    }
-}
 
 #[derive(Clone, Copy)]
 pub(super) struct Selection {
     pub anchor: Pos,
-    pub whole_lines: bool,
+    pub shape: Shape,
 }
 
 #[derive(Default)]
 pub struct Navigator {
     pub cursor: Pos,
-    /// The lines on screen. Paging moves it, and the view that owns it keeps it around the cursor.
+    /// The lines on screen. Scrolling moves it, and the view that owns it keeps it around the cursor.
     pub view: Range<usize>,
     /// The screen column that moving up and down tries to keep, once one such move has been made.
-    column: Option<usize>,
+    pub(super) column: Option<usize>,
     pub(super) selection: Option<Selection>,
+    /// The columns of a repeated block, which a short last line must not narrow. Any move ends it.
+    pub(super) fixed_block: Option<(usize, usize)>,
     pub(super) last_find: Option<Find>,
     pub(super) search: Option<Search>,
     pub(super) dialect: Dialect,
+}
+
+/// `:help exclusive-linewise`: an exclusive end in the first column stands for the end of the line before.
+pub(super) fn exclusive_span(text: &dyn Lines, start: Pos, end: Pos) -> Span {
+    if end.byte > 0 || end.line == start.line {
+        Span::characters(start, end)
+    } else if start.byte <= indent_len(&text.line(start.line)) {
+        Span::whole_lines(start, end.line - 1)
+    } else {
+        Span::characters(start, text.line_end(end.line - 1))
+    }
 }
 
 impl Navigator {
@@ -61,7 +49,13 @@ impl Navigator {
     }
 
     pub(super) fn wanted_column(&self, text: &dyn Lines) -> usize {
-        self.column.unwrap_or_else(|| text::column_of(&text.line(self.cursor.line), self.cursor.byte))
+        self.column.unwrap_or_else(|| {
+            let line = text.line(self.cursor.line);
+            // The cursor sits at the end of a tab.
+            let on_tab = line[self.cursor.byte..].starts_with('\t')
+                && self.selection.is_none_or(|selection| selection.anchor < self.cursor);
+            text::column_of(&line, self.cursor.byte + usize::from(on_tab)) - usize::from(on_tab)
+        })
     }
 
     /// Moves to `line`, as near to the wanted column as it allows.
@@ -82,122 +76,166 @@ impl Navigator {
         }
     }
 
-    pub(super) fn page_lines(&self, half: bool, times: usize) -> usize {
-        // Two lines of the old page stay in sight.
-        if half { self.view.len() / 2 } else { self.view.len().saturating_sub(2) * times }.max(1)
-    }
-
     pub(super) fn go(
         &mut self,
         text: &dyn Lines,
         motion: &Motion,
         count: Option<usize>,
     ) -> Result<(), Failure> {
-        let column = self.wanted_column(text);
+        let column = motion.keeps_column().then(|| self.wanted_column(text));
         let (pos, _) = self.locate(text, motion, count, false)?;
         if let Motion::Page { .. } = motion {
             let last_top = text.line_count().saturating_sub(self.view.len()).max(self.view.start);
-            let top = (self.view.start + pos.line).saturating_sub(self.cursor.line).min(last_top);
-            self.view = top..top + self.view.len();
+            self.scroll_to((self.view.start + pos.line).saturating_sub(self.cursor.line).min(last_top));
         }
         self.cursor = pos;
-        self.column = if *motion == Motion::LineEnd {
-            Some(usize::MAX)
-        } else {
-            motion.keeps_column().then_some(column)
+        self.column = match motion {
+            Motion::LineEnd => Some(LINE_END),
+            Motion::Column => Some(count.unwrap_or(1) - 1),
+            _ => column,
         };
         Ok(())
     }
 
-    /// Runs a command that only moves or selects. False for any other.
+    fn scroll_to(&mut self, top: usize) {
+        self.view = top..top + self.view.len();
+    }
+
+    /// Runs a command that only moves, scrolls or selects. False for any other.
     pub(super) fn navigate(&mut self, command: &Command, text: &dyn Lines) -> Result<bool, Failure> {
+        if matches!(
+            command.action,
+            Action::Move(_)
+                | Action::Select(_)
+                | Action::SelectAgain
+                | Action::SelectObject(_)
+                | Action::SwapSelectionEnds { .. }
+        ) {
+            self.fixed_block = None;
+        }
+        let (times, below_top) = (command.count.unwrap_or(1), self.view.len().saturating_sub(1));
         match &command.action {
             Action::Move(motion) => self.go(text, motion, command.count)?,
-            Action::Select { lines } => self.select((self.selects_lines() != Some(*lines)).then_some(*lines)),
-            Action::SelectObject(object) => self.select_object(text, *object, command.count)?,
-            Action::SwapSelectionEnds => self.swap_selection_ends(),
+            Action::Select(shape) => self.select(Some(*shape).filter(|shape| self.shape() != Some(*shape))),
+            Action::SelectObject(object) => self.select_object(text, *object, times)?,
+            Action::SwapSelectionEnds { sideways } => self.swap_selection_ends(text, *sideways),
+            Action::Scroll { down } => {
+                let top = if *down { self.view.start + times } else { self.view.start.saturating_sub(times) };
+                self.scroll_to(top.min(text.last_line()));
+                let line = self.cursor.line.clamp(self.view.start, self.view.start + below_top);
+                self.place_on_line(text, line, self.wanted_column(text));
+            }
+            Action::Align { halves_down, to_indent } => {
+                let line =
+                    command.count.map_or(self.cursor.line, |number| (number - 1).min(text.last_line()));
+                self.place_on_line(text, line, self.wanted_column(text));
+                if *to_indent {
+                    self.place(super::lines::first_non_blank(text, line));
+                }
+                self.scroll_to(line.saturating_sub(below_top * halves_down / 2));
+            }
             Action::Cancel => self.select(None),
             _ => return Ok(false),
         }
         Ok(true)
     }
 
-    /// The text that `motion` passes over.
+    /// What an operator would act on. It ends a selection.
     pub(super) fn span_of(
         &mut self,
         text: &dyn Lines,
+        operand: &Operand,
+        count: Option<usize>,
+    ) -> Result<Span, Failure> {
+        let (cursor, times) = (self.cursor, count.unwrap_or(1));
+        match operand {
+            Operand::Motion(motion, forced) => return self.span_to(text, motion, *forced, count),
+            Operand::Object(object) => object.locate(self, text, cursor, times),
+            Operand::Lines => (times == 1 || cursor.line < text.last_line())
+                .then(|| Span::whole_lines(cursor, text.last_line().min(cursor.line + times - 1))),
+            Operand::Selection { to_line_ends } => {
+                match self.shape().filter(|_| *to_line_ends) {
+                    Some(Shape::Block) => self.column = Some(LINE_END),
+                    Some(_) => self.select(Some(Shape::Lines)),
+                    None => {}
+                }
+                self.take_selection(text)
+            }
+        }
+        .ok_or_else(Failure::default)
+    }
+
+    /// `forced` is a `v`, `V` or Ctrl+V between the operator and the motion.
+    fn span_to(
+        &mut self,
+        text: &dyn Lines,
         motion: &Motion,
+        forced: Option<Shape>,
         count: Option<usize>,
     ) -> Result<Span, Failure> {
         let (pos, reach) = self.locate(text, motion, count, true)?;
-        let (start, mut end) = (self.cursor.min(pos), self.cursor.max(pos));
-        let mut whole_lines = reach == Reach::Lines;
-        if reach == Reach::Inclusive {
-            end.byte = text::next_boundary(&text.line(end.line), end.byte);
-        } else if reach == Reach::Exclusive
-            && end.byte == 0
-            && end.line > start.line
-            && *motion != Motion::Back
-        {
-            // `:help exclusive-linewise`
-            end = text.line_end(end.line - 1);
-            whole_lines = start.byte <= indent_len(&text.line(start.line));
-        }
-        Ok(Span { start, end, whole_lines })
+        let (start, end) = (self.cursor.min(pos), self.cursor.max(pos));
+        Ok(match (forced, reach) {
+            (Some(Shape::Block), _) => Span::block(text, start, end, false),
+            (Some(Shape::Lines), _) | (None, Reach::Lines) => Span::whole_lines(start, end.line),
+            (None, Reach::Inclusive) | (Some(_), Reach::Exclusive) => Span::characters(
+                start,
+                Pos::new(end.line, text::next_boundary(&text.line(end.line), end.byte)),
+            ),
+            _ if *motion == Motion::Back => Span::characters(start, end),
+            _ => exclusive_span(text, start, end),
+        })
     }
 
     pub fn is_selecting(&self) -> bool {
         self.selection.is_some()
     }
 
-    pub(super) fn selects_lines(&self) -> Option<bool> {
-        self.selection.map(|selection| selection.whole_lines)
+    pub(super) fn shape(&self) -> Option<Shape> {
+        self.selection.map(|selection| selection.shape)
     }
 
-    /// Starts a selection, changes whether it takes whole lines, or ends it.
-    pub fn select(&mut self, whole_lines: Option<bool>) {
+    /// Starts a selection, changes its shape, or ends it.
+    pub fn select(&mut self, shape: Option<Shape>) {
         let anchor = self.selection.map_or(self.cursor, |selection| selection.anchor);
-        self.selection = whole_lines.map(|whole_lines| Selection { anchor, whole_lines });
+        self.selection = shape.map(|shape| Selection { anchor, shape });
     }
 
-    fn swap_selection_ends(&mut self) {
-        if let Some(selection) = &mut self.selection {
-            let anchor = std::mem::replace(&mut selection.anchor, self.cursor);
-            self.place(anchor);
-        }
-    }
-
-    pub(super) fn select_object(
-        &mut self,
-        text: &dyn Lines,
-        object: Object,
-        count: Option<usize>,
-    ) -> Result<(), Failure> {
-        let span = object.locate(text, self.cursor, count.unwrap_or(1)).ok_or_else(Failure::default)?;
-        let anchor = self.selection.map_or(span.start, |selection| selection.anchor.min(span.start));
-        self.selection = Some(Selection { anchor, whole_lines: span.whole_lines });
-        self.place(Pos::new(
-            span.end.line,
-            text::previous_boundary(&text.line(span.end.line), span.end.byte),
-        ));
-        Ok(())
+    /// `sideways` swaps only the columns of a block.
+    fn swap_selection_ends(&mut self, text: &dyn Lines, sideways: bool) {
+        let Some(Selection { anchor, shape }) = self.selection else { return };
+        let beside = |own: Pos, other: Pos| {
+            let column = text::column_of(&text.line(other.line), other.byte);
+            Pos::new(own.line, text::byte_at_column(&text.line(own.line), column))
+        };
+        let (anchor, cursor) = match shape {
+            Shape::Block if sideways => (beside(anchor, self.cursor), beside(self.cursor, anchor)),
+            _ => (self.cursor, anchor),
+        };
+        self.selection = Some(Selection { anchor, shape });
+        self.place(cursor);
     }
 
     pub fn selected(&self, text: &dyn Lines) -> Option<Span> {
-        let Selection { anchor, whole_lines } = self.selection?;
+        let Selection { anchor, shape } = self.selection?;
         let (anchor, cursor) = (text.clamp(anchor), text.clamp(self.cursor));
-        let (start, mut end) = (anchor.min(cursor), anchor.max(cursor));
+        let (start, end) = (anchor.min(cursor), anchor.max(cursor));
         let line = text.line(end.line);
-        if end.byte == line.len() && end.line < text.last_line() && !whole_lines {
-            end = Pos::new(end.line + 1, 0);
-        } else {
-            end.byte = text::next_boundary(&line, end.byte);
-        }
-        Some(Span { start, end, whole_lines })
+        Some(match shape {
+            Shape::Block if let Some(columns) = self.fixed_block => {
+                Span { columns, shape, ..Span::characters(anchor, end) }
+            }
+            Shape::Block => Span::block(text, anchor, cursor, self.column == Some(LINE_END)),
+            Shape::Lines => Span::whole_lines(Pos::new(anchor.line, 0).min(cursor), end.line),
+            _ if end.byte == line.len() && end.line < text.last_line() => {
+                Span::characters(start, Pos::new(end.line + 1, 0))
+            }
+            _ => Span::characters(start, Pos::new(end.line, text::next_boundary(&line, end.byte))),
+        })
     }
 
     pub(super) fn take_selection(&mut self, text: &dyn Lines) -> Option<Span> {
-        self.selected(text).inspect(|_| self.selection = None)
+        self.selected(text).inspect(|_| (self.selection, self.fixed_block) = (None, None))
     }
 
     /// The parts of `line` that match the last search, unless `:noh` has turned that off.
@@ -205,7 +243,7 @@ impl Navigator {
         self.search
             .iter()
             .filter(|search| search.highlighted)
-            .flat_map(|search| search.matches(line))
+            .flat_map(|search| search.pattern.ranges(line))
             .collect()
     }
 }

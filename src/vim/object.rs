@@ -1,49 +1,96 @@
 //! Text objects: `iw`, `a(`, `i"`, `ap` and their kin.
 
-use super::navigator::Span;
-use super::words::{Class, Walker, indent_len};
-use crate::text::{Lines, Pos};
+use super::navigator::{Navigator, Selection, exclusive_span};
+use super::span::{Shape, Span};
+use super::words::{Class, Walker, indent_len, step_characters};
+use super::{Failure, sentence, tag};
+use crate::text::{self, Lines, Pos};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Object {
-    shape: Shape,
+    kind: Kind,
     /// `a` rather than `i`.
     around: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Shape {
-    Word { big: bool },
+enum Kind {
+    Word {
+        big: bool,
+    },
     Brackets(char, char),
     Quotes(char),
     Paragraph,
+    Sentence,
+    Tag,
+    /// `gn` and `gN`.
+    Match {
+        forward: bool,
+    },
 }
 
 impl Object {
     pub fn named(name: char, around: bool) -> Option<Self> {
-        let shape = match name {
-            'w' | 'W' => Shape::Word { big: name == 'W' },
-            '(' | ')' | 'b' => Shape::Brackets('(', ')'),
-            '{' | '}' | 'B' => Shape::Brackets('{', '}'),
-            '[' | ']' => Shape::Brackets('[', ']'),
-            '<' | '>' => Shape::Brackets('<', '>'),
-            '"' | '\'' | '`' => Shape::Quotes(name),
-            'p' => Shape::Paragraph,
+        let kind = match name {
+            'w' | 'W' => Kind::Word { big: name == 'W' },
+            '(' | ')' | 'b' => Kind::Brackets('(', ')'),
+            '{' | '}' | 'B' => Kind::Brackets('{', '}'),
+            '[' | ']' => Kind::Brackets('[', ']'),
+            '<' | '>' => Kind::Brackets('<', '>'),
+            '"' | '\'' | '`' => Kind::Quotes(name),
+            'p' => Kind::Paragraph,
+            's' => Kind::Sentence,
+            't' => Kind::Tag,
             _ => return None,
         };
-        Some(Self { shape, around })
+        Some(Self { kind, around })
     }
 
-    pub fn locate(self, text: &dyn Lines, cursor: Pos, count: usize) -> Option<Span> {
-        match self.shape {
-            Shape::Word { big } => Some(self.words(Walker::new(text, cursor, big), count)),
-            Shape::Brackets(open, close) => self.brackets(text, cursor, (open, close), count),
-            Shape::Quotes(quote) => self.quotes(&text.line(cursor.line), cursor, quote),
-            Shape::Paragraph => self.paragraphs(text, cursor.line, count),
+    pub fn next_match(forward: bool) -> Self {
+        Self { kind: Kind::Match { forward }, around: false }
+    }
+
+    pub fn takes_lines(self) -> bool {
+        self.kind == Kind::Paragraph
+    }
+
+    pub fn locate(self, navigator: &Navigator, text: &dyn Lines, cursor: Pos, count: usize) -> Option<Span> {
+        match self.kind {
+            Kind::Word { big } => {
+                let (start, end) = self.words(Walker::new(text, cursor, big), count);
+                Some(if navigator.is_selecting() {
+                    Span::characters(start, end)
+                } else {
+                    exclusive_span(text, start, end)
+                })
+            }
+            Kind::Brackets(open, close) => self.brackets(text, cursor, (open, close), count),
+            Kind::Quotes(quote) => self.quotes(&text.line(cursor.line), cursor, quote, count),
+            Kind::Paragraph => self.paragraphs(text, cursor.line, count),
+            Kind::Sentence => {
+                let (start, end) = sentence::object(text, cursor, count, self.around);
+                let ends_line = end.byte > 0 && end == text.line_end(end.line) && end.line < text.last_line();
+                Some(match ends_line {
+                    _ if navigator.is_selecting() => Span::characters(start, end),
+                    true => exclusive_span(text, start, Pos::new(end.line + 1, 0)),
+                    false => exclusive_span(text, start, end),
+                })
+            }
+            Kind::Tag => {
+                let (start, end) = tag::enclosing(text, cursor).get(count - 1)?[usize::from(self.around)];
+                Some(Span::characters(start, end))
+            }
+            Kind::Match { forward } => {
+                let is_reached =
+                    |start, end| if forward { end > cursor || start == cursor } else { start <= cursor };
+                let (start, end) =
+                    navigator.search.as_ref()?.pattern.next(text, cursor.line, forward, is_reached)?;
+                Some(Span::characters(start, end))
+            }
         }
     }
 
-    fn words(self, mut walker: Walker, count: usize) -> Span {
+    fn words(self, mut walker: Walker, count: usize) -> (Pos, Pos) {
         walker.go_to_edge_of_run(false);
         let mut first = walker.clone();
         let pass_run = |walker: &mut Walker| {
@@ -55,6 +102,15 @@ impl Object {
         for index in 0..count {
             if index > 0 && walker.char().is_none() && !walker.advance() {
                 break;
+            }
+            // An empty line is blanks that reach to the next line.
+            if walker.line().is_empty() && (self.around || index > 0) {
+                walker.advance();
+                if self.around && !walker.line().is_empty() {
+                    while walker.class() == Class::Blank && walker.advance() {}
+                    pass_run(&mut walker);
+                }
+                continue;
             }
             let was_blank = walker.class() == Class::Blank;
             pass_run(&mut walker);
@@ -72,7 +128,7 @@ impl Object {
                 first.pos = word_start
             }
         }
-        Span { start: first.pos, end: walker.pos, whole_lines: false }
+        (first.pos, walker.pos)
     }
 
     fn brackets(
@@ -95,25 +151,20 @@ impl Object {
         walker.go_to_unmatched(close, open, true).then_some(())?;
         let closing = walker.pos;
         if self.around {
-            return Some(Span {
-                start: opening,
-                end: Pos::new(closing.line, closing.byte + 1),
-                whole_lines: false,
-            });
+            return Some(Span::characters(opening, Pos::new(closing.line, closing.byte + 1)));
         }
         // Brackets at the end and start of their lines keep those lines to themselves.
         let (mut start, mut end) = (Pos::new(opening.line, opening.byte + 1), closing);
         if start == text.line_end(start.line) {
             start = Pos::new(start.line + 1, 0);
         }
-        let closes_line = closing.line > start.line && closing.byte <= indent_len(walker.line());
-        if closes_line {
-            end = text.line_end(closing.line - 1);
+        if closing.line > opening.line && closing.byte <= indent_len(walker.line()) {
+            end = Pos::new(closing.line, 0);
         }
-        Some(Span { start, end, whole_lines: closes_line && start.byte == 0 })
+        Some(exclusive_span(text, start, end))
     }
 
-    fn quotes(self, line: &str, cursor: Pos, quote: char) -> Option<Span> {
+    fn quotes(self, line: &str, cursor: Pos, quote: char, count: usize) -> Option<Span> {
         let is_escaped =
             |at: usize| line[..at].bytes().rev().take_while(|byte| *byte == b'\\').count() % 2 == 1;
         let quotes: Vec<usize> =
@@ -132,12 +183,10 @@ impl Object {
                 line[..start - 1].trim_end_matches([' ', '\t']).len()
             };
             end += 1 + blanks_after;
+        } else if count > 1 {
+            (start, end) = (start - 1, end + 1);
         }
-        Some(Span {
-            start: Pos::new(cursor.line, start),
-            end: Pos::new(cursor.line, end),
-            whole_lines: false,
-        })
+        Some(Span::characters(Pos::new(cursor.line, start), Pos::new(cursor.line, end)))
     }
 
     fn paragraphs(self, text: &dyn Lines, line: usize, count: usize) -> Option<Span> {
@@ -158,6 +207,84 @@ impl Object {
             let blank = is_blank(next);
             next += (next..text.line_count()).take_while(|line| is_blank(*line) == blank).count();
         }
-        Some(Span { start: Pos::new(first, 0), end: Pos::new(next - 1, 0), whole_lines: true })
+        Some(Span::whole_lines(Pos::new(first, 0), next - 1))
+    }
+}
+
+impl Navigator {
+    /// Selects the object, or makes a selection larger by it.
+    pub(super) fn select_object(
+        &mut self,
+        text: &dyn Lines,
+        object: Object,
+        count: usize,
+    ) -> Result<(), Failure> {
+        let (cursor, anchor) =
+            (self.cursor, self.selection.map_or(self.cursor, |selection| selection.anchor));
+        let locate = |from, count| object.locate(self, text, from, count);
+        let last_of = |span: Span| match span.shape {
+            Shape::Characters if span.end > span.start => step_characters(text, span.end, -1),
+            Shape::Lines if !object.takes_lines() => text.line_end(span.end.line),
+            _ => span.end,
+        };
+        let ends = |span: Span| (span.start, last_of(span));
+        let found = match object.kind {
+            Kind::Match { forward: false } if anchor == cursor => {
+                locate(cursor, 1).map(|span| (last_of(span), span.start))
+            }
+            // What is selected already is passed over.
+            Kind::Brackets(..) | Kind::Tag | Kind::Quotes(_) => {
+                let (first, last) = (anchor.min(cursor), anchor.max(cursor));
+                let is_larger = |(start, end): &(Pos, Pos)| first == last || *start < first || *end > last;
+                let levels = (count..count + 3).flat_map(|count| {
+                    [(object, count), (Object { around: true, ..object }, count)]
+                        .into_iter()
+                        .take(if object.kind == Kind::Tag { 2 } else { 1 })
+                });
+                levels
+                    .map_while(|(object, count)| object.locate(self, text, first, count))
+                    .map(ends)
+                    .find(is_larger)
+                    .or_else(|| {
+                        // With no pair further out, the next one that opens is taken.
+                        let (Kind::Brackets(open, close), mut walker) =
+                            (object.kind, Walker::new(text, first, false))
+                        else {
+                            return None;
+                        };
+                        walker.go_to_unmatched(open, close, true).then(|| locate(walker.pos, 1))?.map(ends)
+                    })
+            }
+            _ if anchor == cursor || object.takes_lines() && anchor.line == cursor.line => {
+                locate(cursor, count).map(ends)
+            }
+            _ if cursor < anchor => {
+                locate(step_characters(text, cursor, -1), 1).map(|span| (anchor, span.start))
+            }
+            Kind::Paragraph => (cursor.line < text.last_line())
+                .then(|| locate(Pos::new(cursor.line + 1, 0), count))
+                .flatten()
+                .map(|span| (anchor, span.end)),
+            _ => locate(step_characters(text, cursor, 1), count).map(|span| (anchor, last_of(span))),
+        };
+        let (anchor, mut cursor) = found.ok_or_else(Failure::default)?;
+        // Inside brackets whose closing one starts a line, the line break belongs to the selection.
+        if let Kind::Brackets(..) = object.kind
+            && !object.around
+            && text::next_boundary(&text.line(cursor.line), cursor.byte) == text.line(cursor.line).len()
+        {
+            cursor = text.line_end(cursor.line);
+        }
+        let is_block = self.shape() == Some(Shape::Block) && matches!(object.kind, Kind::Word { .. });
+        let shape = if object.takes_lines() {
+            Shape::Lines
+        } else if is_block {
+            Shape::Block
+        } else {
+            Shape::Characters
+        };
+        self.selection = Some(Selection { anchor, shape });
+        self.place(cursor);
+        Ok(())
     }
 }

@@ -1,21 +1,48 @@
 //! Operators: from a span to an edit.
 
-use super::navigator::{Navigator, Span};
+use std::ops::Range;
+
+use super::navigator::Navigator;
 use super::registers::Register;
+use super::span::{Cut, Shape, Span, blanks, cut, width};
 use super::words::indent_len;
-use super::{Failure, Options, Target};
-use crate::text::{self, Buffer, Lines, Pos, TAB_STOP};
+use super::{Failure, Target, lines, number};
+use crate::text::{self, Buffer, Lines, Pos};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Operator {
     Delete,
     Change,
     Yank,
-    Shift { right: bool },
+    Shift {
+        right: bool,
+    },
     Lower,
     Upper,
     ToggleCase,
-    Join { spaces: bool },
+    Rot13,
+    Comment,
+    Join {
+        spaces: bool,
+    },
+    Replace(char),
+    /// If `grows`, each number gets one step more than the one before.
+    Add {
+        sign: i64,
+        grows: bool,
+    },
+}
+
+/// An operator's circumstances, other than its span.
+#[derive(Clone, Copy, Default)]
+pub struct Manner {
+    pub register: Option<char>,
+    /// How far a shift goes, or how much is added.
+    pub times: usize,
+    /// The span ends where a jump would.
+    pub by_jump: bool,
+    /// Whole lines were asked for, and did not just come about. After deleting them the cursor keeps its column.
+    pub keeps_column: bool,
 }
 
 impl Operator {
@@ -28,142 +55,151 @@ impl Operator {
             ('g', Some('u')) => Self::Lower,
             ('g', Some('U')) => Self::Upper,
             ('g', Some('~')) => Self::ToggleCase,
+            ('g', Some('?')) => Self::Rot13,
+            ('g', Some('c')) => Self::Comment,
             _ => return None,
         })
     }
 
-    /// Edits the text and places the cursor. `times` is how far a shift goes.
+    /// Edits the text and places the cursor.
     pub fn apply(
         self,
         span: Span,
-        register: Option<char>,
-        times: usize,
+        manner: Manner,
         navigator: &mut Navigator,
         target: &mut Target,
-    ) {
-        let Target { buffer, registers, options } = target;
-        let buffer = &mut **buffer;
-        let column = navigator.wanted_column(buffer);
-        let (start, end) = span.within_lines(buffer);
-        let content = || Register { text: span.text(buffer).into(), whole_lines: span.whole_lines };
+    ) -> Result<(), Failure> {
+        let (buffer, options) = (&mut *target.buffer, *target.options);
+        let (column, (start, end)) = (navigator.wanted_column(buffer), span.within_lines(buffer));
+        let content = |buffer: &Buffer| Register { text: span.text(buffer).into(), shape: span.shape };
+        // A selection that takes a line's ending does not take the next line.
+        let last =
+            end.line - usize::from(span.shape == Shape::Characters && end.byte == 0 && end.line > start.line);
         navigator.place(span.start);
+        if self != Self::Yank {
+            buffer.begin_edit(span.start);
+        }
         match self {
-            Self::Yank => registers.yank(register, content()),
-            Self::Delete | Self::Change if start == end && !span.whole_lines => {}
-            Self::Delete if span.whole_lines => {
-                registers.delete(register, content());
-                delete_lines(buffer, start.line, end.line);
-                navigator.place_on_line(buffer, start.line.min(buffer.last_line()), column);
+            Self::Yank => {
+                target.registers.yank(manner.register, content(buffer));
+                let last = Pos::new(end.line, text::previous_boundary(&buffer.line(end.line), end.byte));
+                [('[', start), (']', last)].into_iter().for_each(|(name, pos)| buffer.marks.set(name, pos));
             }
+            Self::Delete | Self::Change
+                if start == end && (span.shape == Shape::Characters || buffer.rope().len_bytes() == 0) => {}
             Self::Delete | Self::Change => {
-                registers.delete(register, content());
-                let kept = if span.whole_lines && options.auto_indent {
-                    indent_len(&buffer.line(start.line))
-                } else {
-                    0
-                };
-                navigator.place(buffer.replace(Pos::new(start.line, start.byte + kept), end, ""));
+                target.registers.delete(manner.register, content(buffer), manner.by_jump);
+                match span.shape {
+                    Shape::Block => rewrite_block(buffer, span, |_| String::new()),
+                    Shape::Lines if self == Self::Delete => {
+                        lines::delete(buffer, span.lines());
+                        navigator.place(lines::first_non_blank(buffer, start.line));
+                        if manner.keeps_column {
+                            navigator.place(lines::at_column(buffer, navigator.cursor.line, column));
+                        }
+                    }
+                    shape => {
+                        let keeps_indent = shape == Shape::Lines && options.auto_indent;
+                        let kept = if keeps_indent { indent_len(&buffer.line(start.line)) } else { 0 };
+                        navigator.place(buffer.replace(Pos::new(start.line, start.byte + kept), end, ""));
+                    }
+                }
             }
             Self::Shift { right } => {
-                let last = if end.byte == 0 && end.line > start.line && !span.whole_lines {
-                    end.line - 1
+                let levels = manner.times as isize * if right { 1 } else { -1 };
+                if span.shape == Shape::Block {
+                    shift_block(buffer, span, lines::shift_columns(levels, options));
                 } else {
-                    end.line
-                };
-                (start.line..=last)
-                    .filter(|line| !buffer.line(*line).is_empty())
-                    .collect::<Vec<_>>()
-                    .into_iter()
-                    .for_each(|line| {
-                        shift(buffer, line, right, times, *options);
-                    });
-                navigator.place_on_line(buffer, start.line, column);
-            }
-            Self::Lower | Self::Upper | Self::ToggleCase => {
-                let old = buffer.slice(start, end);
-                let new: String = old.chars().map(|c| self.change_case(c)).collect();
-                if new != old {
-                    buffer.replace(start, end, &new);
+                    lines::shift(buffer, start.line..=last, levels, options);
+                    navigator.place(lines::at_column(buffer, start.line, column));
                 }
+            }
+            Self::Comment => {
+                let leader = options.comment.ok_or("No line comment is known for this kind of file")?;
+                lines::toggle_comment(buffer, start.line..=last, leader);
             }
             Self::Join { spaces } => {
-                for _ in start.line..end.line.max(start.line + 1).min(buffer.last_line()) {
-                    navigator.place(join_with_next(buffer, start.line, spaces));
-                }
+                let last = last.max(start.line + 1).min(buffer.last_line());
+                (last > start.line).then_some(()).ok_or_else(Failure::default)?;
+                navigator.place(lines::join(buffer, start.line..=last, spaces));
+            }
+            Self::Replace(c) if span.shape == Shape::Block && c != '\n' => {
+                let c = c.to_string();
+                rewrite_block(buffer, span, |old| c.repeat(width(old) / width(&c).max(1)));
+            }
+            Self::Replace(c) => {
+                rewrite_parts(buffer, span, |old| {
+                    Some((0..old.len(), text::glyphs(old).map(|_| c).collect()))
+                });
+                navigator.place(if span.shape == Shape::Lines { start } else { span.start });
+            }
+            Self::Add { sign, grows } => {
+                let mut steps = 0;
+                rewrite_parts(buffer, span, |old| {
+                    let sum = number::add(old, 0, sign * manner.times as i64 * (steps + 1));
+                    steps += i64::from(grows && sum.is_some());
+                    sum
+                });
+            }
+            Self::Lower | Self::Upper | Self::ToggleCase | Self::Rot13 => {
+                rewrite_parts(buffer, span, |old| {
+                    Some((0..old.len(), old.chars().map(|c| self.convert(c)).collect()))
+                });
             }
         }
+        Ok(())
     }
 
-    fn change_case(self, c: char) -> char {
+    fn convert(self, c: char) -> char {
         let upper = self == Self::Upper || (self == Self::ToggleCase && c.is_lowercase());
-        let changed: String = if upper { c.to_uppercase().collect() } else { c.to_lowercase().collect() };
-        changed.parse().unwrap_or(c)
+        match c.to_ascii_lowercase() {
+            'a'..='m' if self == Self::Rot13 => char::from(c as u8 + 13),
+            'n'..='z' if self == Self::Rot13 => char::from(c as u8 - 13),
+            _ if self == Self::Rot13 => c,
+            _ if upper => only(c.to_uppercase()).unwrap_or(c),
+            _ => only(c.to_lowercase()).unwrap_or(c),
+        }
     }
 }
 
-fn delete_lines(buffer: &mut Buffer, first: usize, last: usize) {
-    let (start, end) = match (last < buffer.last_line(), first > 0) {
-        (true, _) => (Pos::new(first, 0), Pos::new(last + 1, 0)),
-        (false, true) => (buffer.line_end(first - 1), buffer.line_end(last)),
-        (false, false) => (Pos::default(), buffer.line_end(last)),
-    };
-    buffer.replace(start, end, "");
+fn only(mut characters: impl Iterator<Item = char>) -> Option<char> {
+    characters.next().filter(|_| characters.next().is_none())
 }
 
-fn shift(buffer: &mut Buffer, line: usize, right: bool, times: usize, options: Options) {
-    let old = buffer.line(line);
-    let length = indent_len(&old);
-    let (columns, step) = (text::column_of(&old, length), options.shift_width * times.min(1000));
-    let columns = if right { columns + step } else { columns.saturating_sub(step) };
-    let tabs = if options.expand_tab { 0 } else { columns / TAB_STOP };
-    let indent = "\t".repeat(tabs) + &" ".repeat(columns - tabs * TAB_STOP);
-    if indent != old[..length] {
-        buffer.replace(Pos::new(line, 0), Pos::new(line, length), &indent);
-    }
-}
-
-/// Returns the seam.
-fn join_with_next(buffer: &mut Buffer, line: usize, spaces: bool) -> Pos {
-    let (seam, first, second) = (buffer.line_end(line), buffer.line(line), buffer.line(line + 1));
-    let skipped = if spaces { indent_len(&second) } else { 0 };
-    let needs_space = spaces
-        && !first.is_empty()
-        && !first.ends_with([' ', '\t'])
-        && !matches!(second[skipped..].chars().next(), None | Some(')'));
-    buffer.replace(seam, Pos::new(line + 1, skipped), if needs_space { " " } else { "" });
-    seam
-}
-
-/// `p` and `P`. Returns the cursor's new place.
-pub fn put(
+/// `change` gets the span's part of each line, and says which bytes of that become what.
+fn rewrite_parts(
     buffer: &mut Buffer,
-    cursor: Pos,
-    content: &Register,
-    before: bool,
-    times: usize,
-) -> Result<Pos, Failure> {
-    if content.text.len().saturating_mul(times) > super::LARGEST_REPEAT {
-        return Err("That would put too much text".into());
-    }
-    let text = content.text.repeat(times);
-    if content.whole_lines {
-        let (at, text) = match before {
-            true => (Pos::new(cursor.line, 0), text),
-            false => (buffer.line_end(cursor.line), format!("\n{}", &text[..text.len() - 1])),
-        };
-        buffer.replace(at, at, &text);
-        let line = cursor.line + usize::from(!before);
-        return Ok(Pos::new(line, indent_len(&buffer.line(line))));
-    }
-    let at = if before {
-        cursor
-    } else {
-        Pos::new(cursor.line, text::next_boundary(&buffer.line(cursor.line), cursor.byte))
+    span: Span,
+    mut change: impl FnMut(&str) -> Option<(Range<usize>, String)>,
+) {
+    let edit = |index| {
+        let line = buffer.line(index);
+        let part = span.on_line(index, &line)?;
+        let (old, new) =
+            change(&line[part.clone()]).filter(|(old, new)| line[part.start..][old.clone()] != *new)?;
+        Some((Pos::new(index, part.start + old.start), Pos::new(index, part.start + old.end), new))
     };
-    let end = buffer.replace(at, at, &text);
-    Ok(if end.line > at.line {
-        at
-    } else {
-        Pos::new(end.line, text::previous_boundary(&buffer.line(end.line), end.byte))
-    })
+    // From the bottom, in case a change breaks a line.
+    for (start, end, new) in span.lines().filter_map(edit).collect::<Vec<_>>().into_iter().rev() {
+        buffer.replace(start, end, &new);
+    }
+}
+
+fn rewrite_block(buffer: &mut Buffer, span: Span, change: impl Fn(&str) -> String) {
+    for line in span.lines() {
+        let Cut { before, inside, after, .. } = cut(&buffer.line(line), span.columns);
+        lines::rewrite(buffer, line, &(before + &change(&inside) + &after));
+    }
+}
+
+/// Widens or narrows the blanks at the block's left edge.
+fn shift_block(buffer: &mut Buffer, span: Span, columns: isize) {
+    for line in span.lines() {
+        let Cut { before, after, .. } = cut(&buffer.line(line), (span.columns.0, span.columns.0));
+        let (gap, rest) = after.split_at(indent_len(&after));
+        if !after.is_empty() {
+            let gap = width(&(before.clone() + gap)) - width(&before);
+            lines::rewrite(buffer, line, &(before + &blanks(gap.saturating_add_signed(columns)) + rest));
+        }
+    }
 }

@@ -1,10 +1,11 @@
 //! Vim's keys on a text that cannot be changed: moving, selecting, searching and yanking.
 
-use super::grammar::{self, Action, Operand, Parsed};
+use super::grammar::{self, Action, Context};
 use super::motion::Motion;
-use super::navigator::Span;
 use super::object::Object;
 use super::operator::Operator;
+use super::search::Dialect;
+use super::span::Shape;
 use super::{Failure, Navigator};
 use crate::keys::Key;
 use crate::text::{Lines, Pos};
@@ -20,7 +21,7 @@ impl Reader {
     pub fn new(cursor: Pos) -> Self {
         let mut navigator = Navigator::default();
         navigator.place(cursor);
-        navigator.dialect = super::search::Dialect::Lenient;
+        navigator.dialect = Dialect { is_lenient: true, ignore_case: true, smart_case: true };
         Self { navigator, pending: Vec::new(), search_origin: None }
     }
 
@@ -31,10 +32,11 @@ impl Reader {
 
     /// The search that is being typed, with its leading `/` or `?`.
     pub fn prompt(&self) -> Option<String> {
-        match grammar::parse(&self.pending, self.navigator.is_selecting()) {
-            Err(Parsed::Prompting(line)) => Some(line),
-            _ => None,
-        }
+        grammar::prompt(&self.pending, self.context())
+    }
+
+    fn context(&self) -> Context {
+        Context { selecting: self.navigator.is_selecting(), recording: false }
     }
 
     /// Gives the text that was yanked, if any was.
@@ -42,24 +44,15 @@ impl Reader {
         if let Some(origin) = self.search_origin.take() {
             self.navigator.place(origin);
         }
-        let command = grammar::push(&mut self.pending, key, self.navigator.is_selecting());
-        let Some(command) = command else {
+        let context = self.context();
+        let Ok(command) = grammar::push(&mut self.pending, key, context) else {
             return self.preview_search(text).map(|()| None);
         };
         let navigator = &mut self.navigator;
-        let times = command.count.unwrap_or(1);
         let span = match &command.action {
-            Action::Operate(Operator::Yank, Operand::Motion(motion)) => {
-                Some(navigator.span_of(text, motion, command.count)?)
+            Action::Operate(Operator::Yank, operand) => {
+                Some(navigator.span_of(text, operand, command.count)?)
             }
-            Action::Operate(Operator::Yank, Operand::Object(object)) => {
-                object.locate(text, navigator.cursor, times)
-            }
-            Action::Operate(Operator::Yank, Operand::Lines) => {
-                let end = Pos::new((navigator.cursor.line + times - 1).min(text.last_line()), 0);
-                Some(Span { start: navigator.cursor, end, whole_lines: true })
-            }
-            Action::Operate(Operator::Yank, Operand::Selection { .. }) => navigator.take_selection(text),
             _ => navigator.navigate(&command, text).map(|_| None)?,
         };
         navigator.clamp_to(text, false);
@@ -89,14 +82,14 @@ impl Navigator {
         self.select(None);
         self.place(text.clamp(pos));
         match (clicks, Object::named('W', false)) {
-            (2, Some(word)) => self.select_object(text, word, None).unwrap_or_default(),
-            (3.., _) => self.select(Some(true)),
+            (2, Some(word)) => self.select_object(text, word, 1).unwrap_or_default(),
+            (3.., _) => self.select(Some(Shape::Lines)),
             _ => {}
         }
     }
 
     pub fn drag(&mut self, text: &dyn Lines, pos: Pos) {
-        self.select(self.selects_lines().or(Some(false)));
+        self.select(self.shape().or(Some(Shape::Characters)));
         self.place(text.clamp(pos));
     }
 }

@@ -3,13 +3,17 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
+use super::span::Shape;
+
 const UNNAMED: char = '"';
+/// The last insertion, command line and search.
+const READ_ONLY: [char; 3] = ['.', ':', '/'];
 
 #[derive(Clone, Debug, Default)]
 pub struct Register {
     /// Whole lines end in a line feed.
     pub text: Rc<str>,
-    pub whole_lines: bool,
+    pub shape: Shape,
 }
 
 #[derive(Default)]
@@ -19,26 +23,37 @@ pub struct Registers {
     pub for_clipboard: Option<Rc<str>>,
 }
 
+fn key(name: char) -> char {
+    if name == '*' { '+' } else { name.to_ascii_lowercase() }
+}
+
 impl Registers {
     pub fn get(&self, name: Option<char>) -> Option<&Register> {
-        self.named.get(&name.unwrap_or(UNNAMED).to_ascii_lowercase())
+        self.named.get(&key(name.unwrap_or(UNNAMED)))
     }
 
     /// Takes text that was copied outside the editor, so that `p` puts it.
     pub fn copy(&mut self, text: &str) {
-        self.store('+', Register { text: text.into(), whole_lines: text.ends_with('\n') });
+        let shape = if text.ends_with('\n') { Shape::Lines } else { Shape::Characters };
+        self.store('+', Register { text: text.into(), shape });
+    }
+
+    /// Leaves what `p` puts as it is.
+    pub(super) fn remember(&mut self, name: char, text: &str) {
+        self.set(name, Register { text: text.into(), shape: Shape::Characters });
     }
 
     pub(super) fn yank(&mut self, name: Option<char>, content: Register) {
         self.store(name.filter(|name| *name != UNNAMED).unwrap_or('0'), content);
     }
 
-    pub(super) fn delete(&mut self, name: Option<char>, content: Register) {
+    /// What was deleted up to a jump's end is numbered however small it is.
+    pub(super) fn delete(&mut self, name: Option<char>, content: Register, by_jump: bool) {
         if name == Some('_') {
             return;
         }
         let spans_lines = content.text.contains('\n');
-        if spans_lines {
+        if spans_lines || by_jump {
             for (newer, older) in ('1'..='8').rev().zip(('2'..='9').rev()) {
                 if let Some(content) = self.named.remove(&newer) {
                     self.named.insert(older, content);
@@ -51,23 +66,28 @@ impl Registers {
         }
     }
 
-    /// A capital appends to its small letter's register, and `_` keeps nothing.
-    fn store(&mut self, name: char, mut content: Register) {
-        if name == '_' {
-            return;
+    /// `_` keeps nothing.
+    fn store(&mut self, name: char, content: Register) {
+        if name != '_' && !READ_ONLY.contains(&name) {
+            let content = self.set(name, content);
+            self.named.insert(UNNAMED, content);
         }
+    }
+
+    /// A capital appends to its small letter's register.
+    fn set(&mut self, name: char, mut content: Register) -> Register {
         if let Some(old) = self.get(Some(name)).filter(|_| name.is_ascii_uppercase()) {
-            let whole_lines = old.whole_lines || content.whole_lines;
-            let ending = |part: &Register| if whole_lines && !part.whole_lines { "\n" } else { "" };
-            content = Register {
-                text: [&old.text, ending(old), &content.text, ending(&content)].concat().into(),
-                whole_lines,
-            };
+            let shape = if content.shape == Shape::Lines { Shape::Lines } else { old.shape };
+            let ending =
+                |part: &Register| if shape == Shape::Lines && part.shape != shape { "\n" } else { "" };
+            let seam = if shape == Shape::Block { "\n" } else { ending(old) };
+            content =
+                Register { text: [&old.text, seam, &content.text, ending(&content)].concat().into(), shape };
         }
-        if matches!(name, '+' | '*') {
+        if key(name) == '+' {
             self.for_clipboard = Some(content.text.clone());
         }
-        self.named.insert(name.to_ascii_lowercase(), content.clone());
-        self.named.insert(UNNAMED, content);
+        self.named.insert(key(name), content.clone());
+        content
     }
 }

@@ -4,11 +4,12 @@ use super::*;
 use crate::keys::parse_notation;
 
 /// Types `keys` into `text`, and returns it with `‸` before the cursor.
-fn edit(text: &str, keys: &str, options: Options) -> String {
+fn edit(text: &str, keys: &str, mut options: Options) -> String {
     let (mut vim, mut buffer, mut registers) =
         (Vim::default(), Buffer::new(text.into()), Registers::default());
     for key in parse_notation(keys) {
-        vim.key(key, &mut Target { buffer: &mut buffer, registers: &mut registers, options }).ok();
+        vim.key(key, &mut Target { buffer: &mut buffer, registers: &mut registers, options: &mut options })
+            .ok();
     }
     let mut text = buffer.rope().to_string();
     text.insert(buffer.offset(vim.navigator.cursor), '‸');
@@ -18,6 +19,51 @@ fn edit(text: &str, keys: &str, options: Options) -> String {
 #[track_caller]
 fn check(text: &str, keys: &str, expected: &str) {
     assert_eq!(edit(text, keys, Options::default()), expected);
+}
+
+#[test]
+fn the_cases_end_as_they_did_in_vim_and_neovim() {
+    let (mut count, mut wrong) = (0, Vec::new());
+    for file in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/vim")).unwrap() {
+        for line in std::fs::read_to_string(file.unwrap().path()).unwrap().lines() {
+            let case: serde_json::Value = serde_json::from_str(line).unwrap();
+            let [id, text, keys, expected] =
+                ["id", "text", "keys", "expect"].map(|field| case[field].as_str().unwrap());
+            let [text, expected] = [text, expected].map(|text| text.strip_suffix('\n').unwrap_or(text));
+            let got = std::panic::catch_unwind(|| edit(text, keys, Options::default())).unwrap_or_default();
+            let first_difference = got
+                .split('\n')
+                .chain(["∎"])
+                .zip(expected.split('\n').chain(["∎"]))
+                .find(|(got, expected)| got != expected);
+            wrong.extend(
+                first_difference.map(|(got, expected)| format!("{id} {keys} gave {got:?}, not {expected:?}")),
+            );
+            count += 1;
+        }
+    }
+    assert!(count == 1500 && wrong.is_empty(), "{} of {count}:\n{}", wrong.len(), wrong.join("\n"));
+}
+
+#[test]
+fn substitution_asks_and_is_undone_in_one_step() {
+    check("a a\na a", ":%s/a/bb/gc<CR>ynlx", "bb a\n‸b a");
+    check("a a\na a", ":%s/a/bb/gc<CR>yau", "‸a a\na a");
+}
+
+#[test]
+fn words_complete_lines_comment_and_the_command_line_remembers() {
+    check("alpha alps", "oal<C-n><C-n> al<C-p><C-n><Esc>", "alpha alps\nalps a‸l");
+    check("1\n2\n3\n4", ":d<CR>/4<CR>gg:<Up><CR>", "‸3\n4");
+    check("A a A", ":set ic sw=2<CR>:s/a/b/g<CR>>>", "‸  b b b");
+    let options = Options { comment: Some("//"), ..Options::default() };
+    assert_eq!(edit(" a\n  b", "gcjjgcc", options), " // a\n‸  b");
+}
+
+#[test]
+fn a_macro_that_calls_itself_for_ever_is_stopped() {
+    check("a", "qa9999999@aq@a", "‸a");
+    check("a", "qa:norm @a<CR>q@a", "‸a");
 }
 
 #[test]
@@ -68,9 +114,9 @@ proptest! {
     #[test]
     fn any_keys_then_enough_undo_restore_the_text(
         text in "[a界é (){}\"\t\n]{0,30}",
-        keys in prop::collection::vec(prop_oneof![4 => "[a-zA-Z(){}$^%;.*\"~> 2/]", 1 => "<(Esc|CR|BS|C-w|C-r|Del|Up)>"], 0..40),
+        keys in prop::collection::vec(prop_oneof![4 => "[a-zA-Z(){}$^%;.*\"~> 2/]", 1 => "<(Esc|CR|BS|C-[wrvoatdn]|Del|Up)>", 1 => "g[a-zA-Z;]|:(%s/a*/\\\\r/g|g/a/[jd]|m0|t.|sort)<CR>"], 0..40),
     ) {
-        let undone = edit(&text, &format!("{}<Esc><Esc>999u", keys.concat()), Options { auto_indent: true, ..Options::default() });
+        let undone = edit(&text, &format!("{}<Esc><Esc><Esc>999u", keys.concat()), Options { auto_indent: true, ..Options::default() });
         prop_assert_eq!(undone.replace('‸', ""), text);
     }
 }

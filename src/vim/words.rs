@@ -43,11 +43,13 @@ pub struct Walker<'a> {
     pub pos: Pos,
     /// All that is not blank counts as one class, as for `W`.
     big: bool,
+    /// Brackets in quotes pair only with each other.
+    pub minds_quotes: bool,
 }
 
 impl<'a> Walker<'a> {
     pub fn new(text: &'a dyn Lines, pos: Pos, big: bool) -> Self {
-        Self { text, line: text.line(pos.line), pos, big }
+        Self { text, line: text.line(pos.line), pos, big, minds_quotes: false }
     }
 
     /// Nothing at the end of a line.
@@ -151,11 +153,21 @@ impl<'a> Walker<'a> {
         while self.retreat() && self.class() == Class::Blank && !self.on_empty_line() {}
     }
 
+    /// In a string or a character literal that ends on this line. Only a short line is looked at.
+    fn is_quoted(&self) -> bool {
+        let (before, after) = self.line.split_at(self.pos.byte);
+        let is_odd = |text: &str| (text.matches('"').count() - text.matches("\\\"").count()) % 2 == 1;
+        self.minds_quotes
+            && self.line.len() < 1000
+            && (is_odd(before) && is_odd(after) || before.ends_with('\'') && after.get(1..2) == Some("'"))
+    }
+
     /// Moves on to the `target` that is not paired with an `opposite` on the way.
     pub fn go_to_unmatched(&mut self, target: char, opposite: char, forward: bool) -> bool {
-        let mut depth = 0_usize;
+        let (mut depth, quoted) = (0_usize, self.is_quoted());
         while self.step(forward) {
             match self.char() {
+                Some(c) if (c == target || c == opposite) && self.is_quoted() != quoted => {}
                 Some(c) if c == target && depth == 0 => return true,
                 Some(c) if c == target => depth -= 1,
                 Some(c) if c == opposite => depth += 1,
@@ -175,4 +187,28 @@ pub fn start_of_last_word(line: &str) -> usize {
 
 pub fn indent_len(line: &str) -> usize {
     line.len() - line.trim_start_matches([' ', '\t']).len()
+}
+
+/// The keyword under or after the cursor, or else the punctuation there.
+pub fn word_at(text: &dyn Lines, cursor: Pos) -> Option<(Pos, String)> {
+    let line = text.line(cursor.line);
+    let rest = &line[cursor.byte..];
+    let offset = rest.find(|c| Class::of(c).is_keyword()).or(rest.find(|c: char| !c.is_whitespace()))?;
+    let mut walker = Walker::new(text, Pos::new(cursor.line, cursor.byte + offset), false);
+    walker.go_to_edge_of_run(false);
+    let start = walker.pos;
+    walker.go_to_edge_of_run(true);
+    walker.advance();
+    Some((start, text.slice(start, walker.pos)))
+}
+
+/// Moves by characters, across lines, whose ends do not count.
+pub fn step_characters(text: &dyn Lines, from: Pos, steps: isize) -> Pos {
+    let mut walker = Walker::new(text, from, false);
+    for _ in 0..steps.unsigned_abs().min(super::LONGEST_WALK) {
+        if walker.step(steps > 0) && walker.char().is_none() && !walker.on_empty_line() {
+            walker.step(steps > 0);
+        }
+    }
+    walker.pos
 }

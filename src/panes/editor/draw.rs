@@ -10,7 +10,7 @@ use super::EditorPane;
 use super::document::{Document, Message, Phase};
 use crate::config::Theme;
 use crate::panes::View;
-use crate::text::{self, Lines, Pos};
+use crate::text::{self, Lines};
 use crate::tty::Cursor;
 use crate::ui;
 
@@ -64,18 +64,23 @@ impl EditorPane {
             window.left = if cursor_column < width { 0 } else { cursor_column - width / 2 };
         }
         let (top, left) = (window.top, window.left);
-        let selection = self.vim.navigator.selected(buffer).map(|span| span.within_lines(buffer));
+        let selection = self.vim.navigator.selected(buffer);
         let lines = top..buffer.line_count().min(top + usize::from(area.height));
         for ((index, styles), y) in lines.clone().zip(syntax_styles(&document, lines, theme)).zip(area.y..) {
             let number_style = if index == cursor.line { theme.text } else { theme.line_number };
-            canvas.set_stringn(area.x, y, format!(" {:>digits$}", index + 1), gutter.into(), number_style);
+            let distance = Some(index.abs_diff(cursor.line)).filter(|_| window.options.relative_number);
+            let number = distance
+                .filter(|distance| *distance > 0)
+                .or(window.options.number.then_some(index + 1))
+                .or(distance);
+            number.map(|number| {
+                canvas.set_stringn(area.x, y, format!(" {number:>digits$}"), gutter.into(), number_style)
+            });
             let line = buffer.line(index);
             let matches = self.vim.navigator.matches_in(&line);
-            let is_selected =
-                |byte| selection.is_some_and(|(start, end)| (start..end).contains(&Pos::new(index, byte)));
-            if line.is_empty()
-                && selection.is_some_and(|(start, end)| (start.line..=end.line).contains(&index))
-            {
+            let selected = selection.and_then(|span| span.on_line(index, &line));
+            let is_selected = |byte| selected.as_ref().is_some_and(|bytes| bytes.contains(&byte));
+            if line.is_empty() && selected.is_some() {
                 canvas[(area.x + gutter, y)].set_style(theme.selection);
             }
             for glyph in text::glyphs(&line)
@@ -113,7 +118,9 @@ impl EditorPane {
             let rest = ui::draw_line(canvas, area, &prompt[text::byte_at_column(&prompt, hidden)..].into());
             return Some(rest.as_position());
         }
-        let (message, style) = match self.message.as_ref().or(document.message.as_ref()) {
+        let question = self.vim.question().map(Message::Info);
+        let (message, style) = match question.as_ref().or(self.message.as_ref()).or(document.message.as_ref())
+        {
             Some(Message::Error(reason)) => (reason.as_str(), theme.error),
             Some(Message::Info(news)) => (news.as_str(), theme.text),
             None => ("", theme.text),

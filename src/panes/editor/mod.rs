@@ -177,7 +177,7 @@ impl EditorPane {
                     .last()
                     .map_or(0, |(byte, _)| byte);
                 window.place = Place::At(buffer.anchor(Pos::new(line, byte)));
-                window.options = options_for(buffer, &self.link);
+                window.options = options_for(&document, &self.link);
             }
         }
     }
@@ -198,7 +198,7 @@ impl EditorPane {
             &mut vim::Target {
                 buffer: &mut document.buffer,
                 registers: &mut registers,
-                options: window.options,
+                options: &mut window.options,
             },
         );
         if document.format.is_none() && (document.buffer.version() != version || self.vim.is_inserting()) {
@@ -234,11 +234,15 @@ impl EditorPane {
     }
 }
 
-fn options_for(text: &dyn Lines, link: &Link) -> vim::Options {
+fn options_for(document: &Document, link: &Link) -> vim::Options {
     let settings = &link.shared.settings.borrow().editor;
-    let mut options = vim::Options { auto_indent: settings.auto_indent, ..vim::Options::default() };
+    let mut options = vim::Options {
+        auto_indent: settings.auto_indent,
+        comment: document.highlighter.language.and_then(|language| language.line_comment()),
+        ..vim::Options::default()
+    };
     if settings.detect_indent {
-        options.follow_indent_of(text);
+        options.follow_indent_of(&document.buffer);
     }
     options
 }
@@ -306,7 +310,7 @@ impl Pane for EditorPane {
 
     fn configure(&mut self) {
         for window in &mut self.windows {
-            window.options = options_for(&window.handle.document.borrow().buffer, &self.link);
+            window.options = options_for(&window.handle.document.borrow(), &self.link);
         }
     }
 

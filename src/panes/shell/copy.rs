@@ -181,13 +181,14 @@ impl CopyMode {
     pub fn draw(&self, canvas: &mut Buffer, area: Rect, base: Style, theme: &Theme) -> Option<Cursor> {
         ui::fill(canvas, area, base);
         let navigator = &self.reader.navigator;
-        let selection = navigator.selected(&self.text).map(|span| span.within_lines(&self.text));
+        let selection = navigator.selected(&self.text);
         let rows: Vec<_> = self.rows_from(self.top).take(area.height.into()).zip(area.y..).collect();
         let mut cursor = None;
         for rows in rows.chunk_by(|a, b| a.0.line == b.0.line) {
             let index = rows[0].0.line;
             let (line, styles) = (self.text.line(index), self.text.styles(index));
             let matches = navigator.matches_in(&line);
+            let selected = selection.and_then(|span| span.on_line(index, &line));
             for &(row, y) in rows {
                 let rest = &line[row.byte..];
                 if navigator.cursor.line == index && navigator.cursor >= row {
@@ -202,7 +203,7 @@ impl CopyMode {
                     if matches.iter().any(|found| found.contains(&byte)) {
                         style = style.patch(theme.search);
                     }
-                    if selection.is_some_and(|(start, end)| (start..end).contains(&Pos::new(index, byte))) {
+                    if selected.as_ref().is_some_and(|bytes| bytes.contains(&byte)) {
                         // The terminal's own text colour may not suit the theme's selection.
                         style = style.patch(theme.text).patch(theme.selection);
                     }
