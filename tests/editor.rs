@@ -203,3 +203,21 @@ fn writing_under_another_name_writes_what_vim_would_or_nothing() {
     assert!(!home.path("part").exists());
     assert_eq!([home.read("a.txt"), home.read("a.txt.bak")], ["a\nb\n", "\nb\n"]);
 }
+
+#[test]
+fn a_block_a_macro_and_a_substitution_that_asks_reach_the_file() {
+    let home = Home::new();
+    home.write("list.rs", "a 1\nb 1\nc 1\n");
+    let screen = home.attach(&["edit", "list.rs"]);
+    screen.wait_for("c 1");
+    screen.press("<C-v>G");
+    screen.wait_for("V-BLOCK");
+    screen.press("I-<Esc>");
+    screen.wait_for("-c 1");
+    screen.press("qq<C-a>j0");
+    screen.wait_for("recording @q");
+    screen.press("q@q:%s/-/+/c<CR>");
+    screen.wait_for("Replace with +?");
+    screen.press("ynygcc:w<CR>");
+    wait_until("the file is saved", || home.read("list.rs") == "+a 2\n-b 2\n// +c 1\n");
+}

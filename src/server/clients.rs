@@ -23,6 +23,9 @@ use crate::ui;
 /// Terminals drop a longer OSC 52, some after choking on it. The local clipboard still gets it.
 const LARGEST_OSC_COPY: usize = 1 << 20;
 
+/// A terminal with more than this still to read gets no bells and notifications.
+const ALERT_BACKLOG: usize = 64 << 10;
+
 /// How a client leaves.
 #[derive(Clone)]
 pub enum Leave {
@@ -207,8 +210,10 @@ impl Server {
         let name = || ui::visible(&self.workspace.site().name()).replace(';', ",");
         let notification = text.map(|text| format!("\x1b]9;{}: {text}\x1b\\", name()));
         let bytes = notification.unwrap_or_default() + if bell { "\x07" } else { "" };
-        for client in self.clients.0.values_mut().filter(|client| !client.tty.is_behind()) {
-            client.write(bytes.as_bytes());
+        for client in self.clients.0.values_mut() {
+            if client.tty.output().len() < ALERT_BACKLOG {
+                client.write(bytes.as_bytes());
+            }
         }
     }
 

@@ -190,8 +190,8 @@ impl Server {
         self.workspace.refresh_visible();
         self.workspace.note_view();
         self.report_focus();
-        self.share_clipboard();
         self.share_alerts();
+        self.share_clipboard();
         if std::mem::take(&mut self.workspace.look.is_news) {
             self.peers.tell_panes(&self.workspace.look.as_event());
         }

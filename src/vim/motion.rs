@@ -174,7 +174,7 @@ impl Navigator {
                         pos != before
                     })
                     .count();
-                (moved == times || moved + 1 == times && !forward).then_some((pos, Reach::Exclusive))
+                (moved == times || times == 1).then_some((pos, Reach::Exclusive))
             }
             Motion::Unmatched(c) => BRACKETS
                 .into_iter()
