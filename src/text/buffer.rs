@@ -88,6 +88,14 @@ pub struct Buffer {
 }
 
 impl Lines for Buffer {
+    fn stretch_without(&self, pattern: &regex::bytes::Regex, index: usize, _: bool) -> (Range<usize>, bool) {
+        const STRETCH: usize = 256;
+        let first = index - index % STRETCH;
+        let lines = first..self.line_count().min(first + STRETCH);
+        let text = self.rope.byte_slice(self.rope.line_to_byte(first)..self.rope.line_to_byte(lines.end));
+        (lines, !pattern.is_match(Cow::from(text).as_bytes()))
+    }
+
     fn mark(&self, name: char) -> Option<Pos> {
         self.marks.get(name).map(|pos| self.clamp(pos))
     }

@@ -1,7 +1,7 @@
 //! Insert mode.
 
+use super::command::{Action, Command, InsertAt};
 use super::completion::Completion;
-use super::grammar::{Action, Command, InsertAt};
 use super::normal::Change;
 use super::words::{indent_len, start_of_last_word};
 use super::{Target, Vim, lines, put};

@@ -1,7 +1,7 @@
 //! What each key means in Insert mode.
 
+use super::command::InsertAt;
 use super::completion::Completion;
-use super::grammar::InsertAt;
 use super::insert::Typed;
 use super::motion::Motion;
 use super::{Failure, Target, Vim, macros};

@@ -3,6 +3,7 @@
 //! [`grammar`] reads keys as register, count, operator and motion. A [`Navigator`] turns motions into
 //! places in any text, operators turn spans into edits, and [`Vim`] holds the mode that ties them together.
 
+mod command;
 mod completion;
 mod ex;
 mod grammar;
@@ -22,6 +23,7 @@ mod put;
 mod reader;
 mod registers;
 mod search;
+mod search_motion;
 mod sentence;
 mod span;
 mod tag;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Failure;
-use super::grammar::{Action, Command, Operand};
+use super::command::{Action, Command, Operand};
 use super::motion::{Find, Motion, Reach};
 use super::search::{Dialect, Search};
 use super::span::{LINE_END, Shape, Span};

@@ -1,6 +1,6 @@
 //! Running a command in Normal or Visual mode, and repeating it with `.`.
 
-use super::grammar::{Action, Command, InsertAt, Operand};
+use super::command::{Action, Command, InsertAt, Operand};
 use super::insert::{BlockInsertion, Typed};
 use super::motion::Motion;
 use super::operator::{Manner, Operator};

@@ -1,5 +1,6 @@
 //! What the command line has beyond typing: a prefilled range, registers, and history.
 
+use super::command::{Action, Command};
 use super::{Target, Vim, grammar, words};
 use crate::keys::{Code, Key};
 
@@ -73,9 +74,7 @@ impl Vim {
             return false;
         }
         let keys = [&self.pending[..], &[key, Key::ENTER]].concat();
-        let Ok(grammar::Command { count, action: grammar::Action::Ex(_), .. }) =
-            grammar::parse(&keys, self.context())
-        else {
+        let Ok(Command { count, action: Action::Ex(_), .. }) = grammar::parse(&keys, self.context()) else {
             return false;
         };
         self.last_selection = self.navigator.note_selection(target.buffer).or(self.last_selection);

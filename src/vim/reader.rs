@@ -1,6 +1,7 @@
 //! Vim's keys on a text that cannot be changed: moving, selecting, searching and yanking.
 
-use super::grammar::{self, Action, Context};
+use super::command::Action;
+use super::grammar::{self, Context};
 use super::motion::Motion;
 use super::object::Object;
 use super::operator::Operator;

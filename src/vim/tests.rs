@@ -46,6 +46,16 @@ fn the_cases_end_as_they_did_in_vim_and_neovim() {
 }
 
 #[test]
+fn a_search_crosses_many_lines_in_either_direction_and_wraps() {
+    let text = format!("x\n{0}x y\n{0}y", "-\n".repeat(700));
+    check(
+        &text,
+        "/y$<CR>rA/^x<CR>rB?y<CR>rC",
+        &text.replace("x y", "x A").replacen('x', "B", 1).replace('y', "‸C"),
+    );
+}
+
+#[test]
 fn substitution_asks_and_is_undone_in_one_step() {
     check("a a\na a", ":%s/a/bb/gc<CR>ynlx", "bb a\n‸b a");
     check("a a\na a", ":%s/a/bb/gc<CR>yau", "‸a a\na a");
