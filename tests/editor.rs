@@ -221,3 +221,20 @@ fn a_block_a_macro_and_a_substitution_that_asks_reach_the_file() {
     screen.press("ynygcc:w<CR>");
     wait_until("the file is saved", || home.read("list.rs") == "+a 2\n-b 2\n// +c 1\n");
 }
+
+#[test]
+fn splits_share_the_text_and_open_files_are_listed_and_picked() {
+    let home = Home::new();
+    home.write("notes.txt", "first\nsecond\n");
+    let screen = home.attach(&["--layout", "editor"]);
+    screen.press(":e README.md<CR>:e notes.txt<CR>j:vs<CR>");
+    screen.wait_until("showed the file twice", |text| text.matches("second").count() == 2);
+    screen.press("A!<Esc>");
+    screen.wait_until("showed the change twice", |text| text.matches("second!").count() == 2);
+    screen.press("<C-w>h:ls<CR>");
+    screen.wait_for("notes.txt ●  ·  README.md");
+    screen.press(":b READ<CR>");
+    screen.wait_for("# Demo");
+    screen.press(":b#<CR><C-w><C-w><C-w>q");
+    home.wait_for_panes("state", serde_json::json!(["modified"]));
+}

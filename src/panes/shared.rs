@@ -21,6 +21,13 @@ pub enum Effect {
     /// An editor has closed its last file.
     Emptied,
     Open(Location),
+    /// Opens an editor beside this pane, on a side that `pane.split` knows.
+    Split {
+        side: &'static str,
+        location: Option<Location>,
+    },
+    /// A line of the command table, for this pane.
+    Command(Vec<String>),
     Notice(String),
     /// A program has rung the bell, or sent a notification.
     Alert {

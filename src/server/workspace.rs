@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use anyhow::{Context, Result, bail, ensure};
 
+use super::commands;
 use super::event::{Event, Hub};
 use super::look::Look;
 use super::notices::Notices;
@@ -426,6 +427,18 @@ impl Workspace {
                         self.tabs.index_of(id).is_some_and(|index| index != self.tabs.active_index());
                     self.changes.screen |= is_hidden;
                     self.slot_mut(id).map(|slot| slot.display.wants_attention |= is_hidden)
+                }
+                Effect::Command(words) => commands::run(self, &words, id, true).map(drop),
+                Effect::Split { side, location } => {
+                    commands::run(self, &["pane.split", side, "editor"].map(String::from), id, true).map(
+                        |_| {
+                            location.map(|location| {
+                                self.change(self.tabs.focused(), |editor: &mut EditorPane| {
+                                    editor.open(&location)
+                                })
+                            });
+                        },
+                    )
                 }
                 Effect::Notice(notice) => Err(anyhow::anyhow!(notice)),
                 Effect::Open(location) => self.open_file(&location).map(drop),

@@ -133,6 +133,13 @@ impl Reader<'_> {
                 _ if selecting => Action::Move(self.motion(key)?),
                 (_, Some(c @ ('a' | 'x'))) => Action::Add { sign: if c == 'a' { 1 } else { -1 } },
                 (_, Some('r')) => Action::Undo { redo: true },
+                (_, Some('w')) => {
+                    let second = self.key()?;
+                    Action::Ex(format!(
+                        "wincmd {}",
+                        second.text().or(second.control()).ok_or(Parsed::Invalid)?
+                    ))
+                }
                 (Code::Tab, _) | (_, Some('o' | 'i')) => {
                     Action::Retrace { changes: false, back: key.control() == Some('o') }
                 }

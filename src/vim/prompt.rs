@@ -61,6 +61,7 @@ impl Vim {
         } else {
             self.history.browsing = None;
             if key == Key::ENTER && line.len() > 1 {
+                line.strip_prefix(':').inspect(|command| target.registers.remember(':', command));
                 self.history.add(line);
             }
             return false;

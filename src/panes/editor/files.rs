@@ -141,10 +141,49 @@ impl EditorPane {
                     self.deferred = self.is_waiting_for_disk().then_some(Deferred::Reload);
                 }
             },
+            Request::Split { vertical, path } => {
+                let (line, column) = self.window().line_and_column();
+                let location = match other_file(path) {
+                    Some(path) => Some(Location { path: AnyPath(path), line: None, column: None }),
+                    None if self.window().document().is_scratch() => None,
+                    None => Some(Location { path: AnyPath(current), line: Some(line), column: Some(column) }),
+                };
+                self.link.ask(Effect::Split { side: if vertical { "right" } else { "down" }, location });
+            }
+            Request::Focus(pane) => self.link.ask(Effect::Command(vec!["pane.focus".into(), pane.into()])),
+            Request::ListBuffers => {
+                let entry = |window: &Window| {
+                    self.name_of(&window.document())
+                        + if window.document().is_modified() { " ●" } else { "" }
+                };
+                self.message =
+                    Some(Message::Info(self.windows.iter().map(entry).collect::<Vec<_>>().join("  ·  ")));
+            }
+            Request::Buffer(part) => {
+                let path = self.find_open_file(&part)?;
+                self.show(&path);
+            }
             Request::NextBuffer { forward: true } => self.windows.rotate_left(1),
             Request::NextBuffer { forward: false } => self.windows.rotate_right(1),
         }
         Ok(())
+    }
+
+    /// A whole name wins over a part of one.
+    fn find_open_file(&self, part: &str) -> Result<PathBuf, String> {
+        let name = |window: &Window| self.name_of(&window.document());
+        let mut found: Vec<_> = match part {
+            "#" => self.windows.get(1).into_iter().collect(),
+            _ => self.windows.iter().filter(|window| name(window).contains(part)).collect(),
+        };
+        if found.iter().any(|window| name(window) == part) {
+            found.retain(|window| name(window) == part);
+        }
+        match found[..] {
+            [window] => Ok(window.document().path.clone()),
+            [] => Err(format!("No open file matches {part}")),
+            _ => Err(format!("More than one open file matches {part}")),
+        }
     }
 
     /// The reason that a save has just failed, if one has.

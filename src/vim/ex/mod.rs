@@ -38,9 +38,7 @@ fn until_bar<'a>(rest: &mut &'a str) -> &'a str {
 impl Vim {
     pub(super) fn run_command_line(&mut self, line: &str, target: &mut Target) -> Outcome {
         target.buffer.set_cursor_for_undo(self.navigator.cursor);
-        let outcome = self.run_commands(line, false, target);
-        target.registers.remember(':', line);
-        outcome
+        self.run_commands(line, false, target)
     }
 
     fn run_commands(&mut self, mut rest: &str, in_global: bool, target: &mut Target) -> Outcome {
