@@ -6,6 +6,7 @@
 mod chrome;
 mod clients;
 mod commands;
+mod effects;
 mod environment;
 mod event;
 mod hints;

@@ -4,7 +4,6 @@ use std::rc::Rc;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::commands;
 use super::event::{Event, Hub};
 use super::look::Look;
 use super::notices::Notices;
@@ -16,7 +15,7 @@ use crate::keys::Input;
 use crate::layout::{
     Area, Arrangement, Direction, Kind, MAX_DEPTH, MAX_PANES, Node, PaneId, PaneSpec, Size, Tab, Tabs,
 };
-use crate::panes::{self, EditorPane, Effect, Link, Pane, Shared};
+use crate::panes::{self, EditorPane, Link, Pane, Shared};
 use crate::paths::{AnyPath, Site};
 use crate::protocol::{Location, Role};
 use crate::sandbox::Policy;
@@ -412,51 +411,5 @@ impl Workspace {
 
     pub fn dismiss_question(&mut self) {
         self.changes.screen |= self.modal.take().is_some() | self.notices.dismiss();
-    }
-
-    pub(super) fn apply_effects(&mut self) {
-        for (id, effect) in self.shared.effects.take() {
-            let result = match effect {
-                Effect::Close if self.slot(id).is_ok() => self.close(id, false),
-                Effect::Emptied if self.is_spare_editor(id) => self.close(id, false),
-                Effect::Close | Effect::Emptied => Ok(()),
-                Effect::Alert { bell, text } => {
-                    text.clone().into_iter().for_each(|text| self.announce(text));
-                    self.notices.alert(bell, text);
-                    let is_hidden =
-                        self.tabs.index_of(id).is_some_and(|index| index != self.tabs.active_index());
-                    self.changes.screen |= is_hidden;
-                    self.slot_mut(id).map(|slot| slot.display.wants_attention |= is_hidden)
-                }
-                Effect::Command(words) => commands::run(self, &words, id, true).map(drop),
-                Effect::Split { side, location } => {
-                    commands::run(self, &["pane.split", side, "editor"].map(String::from), id, true).map(
-                        |_| {
-                            location.map(|location| {
-                                self.change(self.tabs.focused(), |editor: &mut EditorPane| {
-                                    editor.open(&location)
-                                })
-                            });
-                        },
-                    )
-                }
-                Effect::Notice(notice) => Err(anyhow::anyhow!(notice)),
-                Effect::Open(location) => self.open_file(&location).map(drop),
-            };
-            result.unwrap_or_else(|error| self.notify(format!("{error:#}")));
-        }
-    }
-
-    /// An editor that is part of a desk keeps its place when it runs out of files.
-    fn is_spare_editor(&self, id: PaneId) -> bool {
-        let others: Vec<_> = self
-            .tabs
-            .of(id)
-            .by_recency()
-            .filter(|other| *other != id)
-            .filter_map(|other| self.slot(other).ok())
-            .collect();
-        let is_kind = |kind| others.iter().any(|slot| slot.spec.kind == kind);
-        self.slot(id).is_ok() && (is_kind(Kind::Editor) || !(is_kind(Kind::Files) || is_kind(Kind::Agent)))
     }
 }

@@ -8,6 +8,7 @@ use std::rc::{Rc, Weak};
 use ropey::Rope;
 
 use super::diff::changes;
+use super::undo::{Edit, Step, Undone};
 use super::{Lines, Marks, Pos};
 
 /// Names one state of a buffer. Undo returns to the earlier state's version.
@@ -50,27 +51,6 @@ impl Splice {
             Pos::new(pos.line + self.new_end.line - self.old_end.line, pos.byte)
         }
     }
-}
-
-struct Edit {
-    at: Pos,
-    removed: String,
-    inserted: String,
-}
-
-/// What one `u` takes back.
-struct Step {
-    edits: Vec<Edit>,
-    cursor: Option<Pos>,
-    version: Version,
-    /// The lettered marks as they were before, since the step may delete some.
-    marks: Vec<(char, Pos)>,
-}
-
-/// Where the cursor belongs after undo or redo.
-pub enum Undone {
-    At(Pos),
-    InLine(usize),
 }
 
 /// Lines are separated by `\n`, and the last has none: [`super::Format`] remembers what the file had.
@@ -286,29 +266,6 @@ impl Buffer {
         self.marks.follow(&splice, took_last_line);
         self.splices.push(splice);
         removed
-    }
-}
-
-impl Edit {
-    /// Lines that come or go below another start with that one's line feed, which is no change to it.
-    fn place(&self) -> Pos {
-        let is_below = self.inserted.starts_with('\n') && self.removed.is_empty();
-        if is_below { Pos::new(self.at.line + 1, 0) } else { self.at }
-    }
-}
-
-impl Step {
-    /// Where it was, unless that is far from the first change. `present` picks the text that an edit has left.
-    fn cursor(&self, text: &dyn Lines, present: impl Fn(&Edit) -> &str) -> Undone {
-        let Some(first) = self.edits.iter().min_by_key(|edit| edit.at) else {
-            return Undone::At(text.clamp(self.cursor.unwrap_or_default()));
-        };
-        let near = first.at.line.saturating_sub(1)..=first.at.after(present(first)).line + 1;
-        match self.cursor {
-            Some(cursor) if near.contains(&cursor.line) => Undone::At(text.clamp(cursor)),
-            Some(_) => Undone::InLine(first.place().line.min(text.last_line())),
-            None => Undone::At(text.clamp(first.at)),
-        }
     }
 }
 

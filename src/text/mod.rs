@@ -6,6 +6,7 @@ pub mod file;
 mod format;
 mod marks;
 pub mod syntax;
+mod undo;
 
 use std::borrow::Cow;
 
@@ -13,9 +14,10 @@ use serde::{Deserialize, Serialize};
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
-pub use buffer::{Anchor, Buffer, Splice, Undone, Version};
+pub use buffer::{Anchor, Buffer, Splice, Version};
 pub use diff::merge;
 pub use format::{Format, NotText};
+pub use undo::Undone;
 
 pub use marks::Marks;
 
@@ -71,6 +73,24 @@ pub trait Lines {
 
     fn line_end(&self, line: usize) -> Pos {
         Pos::new(line, self.line(line).len())
+    }
+
+    /// One character on, but not past the line's end.
+    fn right_of(&self, pos: Pos) -> Pos {
+        Pos::new(pos.line, next_boundary(&self.line(pos.line), pos.byte))
+    }
+
+    /// One character back, but not past the line's start.
+    fn left_of(&self, pos: Pos) -> Pos {
+        Pos::new(pos.line, previous_boundary(&self.line(pos.line), pos.byte))
+    }
+
+    fn column_at(&self, pos: Pos) -> usize {
+        column_of(&self.line(pos.line), pos.byte)
+    }
+
+    fn at_column(&self, line: usize, column: usize) -> Pos {
+        Pos::new(line, byte_at_column(&self.line(line), column))
     }
 
     /// The nearest position that exists. It may be just past a line's last character.

@@ -216,8 +216,7 @@ impl Vim {
             cursor = buffer.replace(Pos::new(cursor.line, 0), cursor, "");
         }
         buffer.marks.set('^', cursor);
-        self.navigator
-            .place(Pos::new(cursor.line, text::previous_boundary(&buffer.line(cursor.line), cursor.byte)));
+        self.navigator.place(buffer.left_of(cursor));
         let text = buffer.slice(buffer.clamp(start).min(cursor), cursor);
         if let Some(block) = block.filter(|_| cursor.line == start.line && !text.is_empty()) {
             put::insert_in_lines(

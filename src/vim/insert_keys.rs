@@ -38,10 +38,7 @@ impl Vim {
                 let line = target.buffer.line(
                     index.filter(|line| *line < target.buffer.line_count()).ok_or_else(Failure::default)?,
                 );
-                let byte = text::byte_at_column(
-                    &line,
-                    text::column_of(&target.buffer.line(cursor.line), cursor.byte),
-                );
+                let byte = text::byte_at_column(&line, target.buffer.column_at(cursor));
                 Typed::Text(line[byte..text::next_boundary(&line, byte)].to_owned())
             }
             (_, Some(c @ ('n' | 'p'))) => {
@@ -83,10 +80,7 @@ impl Vim {
         };
         let cursor = self.navigator.cursor;
         if motion == Motion::Right {
-            self.navigator.place(text::Pos::new(
-                cursor.line,
-                text::next_boundary(&target.buffer.line(cursor.line), cursor.byte),
-            ));
+            self.navigator.place(target.buffer.right_of(cursor));
         } else if self.navigator.go(target.buffer, &motion, None).is_err() {
             return;
         }
@@ -112,7 +106,7 @@ impl Vim {
             self.navigator.cursor,
             self.insertion.as_ref().is_some_and(|insertion| insertion.overwritten.is_some()),
         );
-        let column = text::column_of(&target.buffer.line(cursor.line), cursor.byte);
+        let column = target.buffer.column_at(cursor);
         let at_end_of = (cursor == target.buffer.line_end(cursor.line)).then_some(cursor.line);
         self.finish_insertion(target);
         self.navigator.place_on_line(target.buffer, cursor.line, column);

@@ -12,10 +12,6 @@ pub fn first_non_blank(text: &dyn Lines, line: usize) -> Pos {
     Pos::new(line, indent_len(&text.line(line)))
 }
 
-pub fn at_column(text: &dyn Lines, line: usize, column: usize) -> Pos {
-    Pos::new(line, text::byte_at_column(&text.line(line), column))
-}
-
 /// Touches only what differs.
 pub fn rewrite(buffer: &mut Buffer, line: usize, new: &str) {
     let old = buffer.line(line);

@@ -140,13 +140,13 @@ impl Navigator {
         let below =
             |lines: usize| (lines == 0 || cursor.line < last).then(|| (cursor.line + lines).min(last));
         let above = |lines: usize| (cursor.line > 0).then(|| cursor.line.saturating_sub(lines));
-        let at_indent = |line| (Pos::new(line, indent_len(&text.line(line))), Reach::Lines);
+        let at_indent = |line| (super::lines::first_non_blank(text, line), Reach::Lines);
         let column = if motion.takes_lines() || *motion == Motion::MatchingBracket {
             self.wanted_column(text)
         } else {
             0
         };
-        let at_column = |line| (Pos::new(line, text::byte_at_column(&text.line(line), column)), Reach::Lines);
+        let at_column = |line| (text.at_column(line, column), Reach::Lines);
         let view = self.view.start.min(last)..=self.view.end.saturating_sub(1).min(last);
         let walk = |big, reach, step: &dyn Fn(&mut Walker, bool)| {
             let mut walker = Walker::new(text, cursor, big);

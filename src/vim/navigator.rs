@@ -60,7 +60,7 @@ impl Navigator {
 
     /// Moves to `line`, as near to the wanted column as it allows.
     pub(super) fn place_on_line(&mut self, text: &dyn Lines, line: usize, column: usize) {
-        self.cursor = Pos::new(line, text::byte_at_column(&text.line(line), column));
+        self.cursor = text.at_column(line, column);
         self.column = Some(column);
     }
 
@@ -178,10 +178,9 @@ impl Navigator {
         Ok(match (forced, reach) {
             (Some(Shape::Block), _) => Span::block(text, start, end, false),
             (Some(Shape::Lines), _) | (None, Reach::Lines) => Span::whole_lines(start, end.line),
-            (None, Reach::Inclusive) | (Some(_), Reach::Exclusive) => Span::characters(
-                start,
-                Pos::new(end.line, text::next_boundary(&text.line(end.line), end.byte)),
-            ),
+            (None, Reach::Inclusive) | (Some(_), Reach::Exclusive) => {
+                Span::characters(start, text.right_of(end))
+            }
             _ if *motion == Motion::Back => Span::characters(start, end),
             _ => exclusive_span(text, start, end),
         })
@@ -205,8 +204,8 @@ impl Navigator {
     fn swap_selection_ends(&mut self, text: &dyn Lines, sideways: bool) {
         let Some(Selection { anchor, shape }) = self.selection else { return };
         let beside = |own: Pos, other: Pos| {
-            let column = text::column_of(&text.line(other.line), other.byte);
-            Pos::new(own.line, text::byte_at_column(&text.line(own.line), column))
+            let column = text.column_at(other);
+            text.at_column(own.line, column)
         };
         let (anchor, cursor) = match shape {
             Shape::Block if sideways => (beside(anchor, self.cursor), beside(self.cursor, anchor)),

@@ -82,7 +82,7 @@ impl Operator {
         match self {
             Self::Yank => {
                 target.registers.yank(manner.register, content(buffer));
-                let last = Pos::new(end.line, text::previous_boundary(&buffer.line(end.line), end.byte));
+                let last = buffer.left_of(end);
                 [('[', start), (']', last)].into_iter().for_each(|(name, pos)| buffer.marks.set(name, pos));
             }
             Self::Delete | Self::Change
@@ -95,7 +95,7 @@ impl Operator {
                         lines::delete(buffer, span.lines());
                         navigator.place(lines::first_non_blank(buffer, start.line));
                         if manner.keeps_column {
-                            navigator.place(lines::at_column(buffer, navigator.cursor.line, column));
+                            navigator.place(buffer.at_column(navigator.cursor.line, column));
                         }
                     }
                     shape => {
@@ -111,7 +111,7 @@ impl Operator {
                     shift_block(buffer, span, lines::shift_columns(levels, options));
                 } else {
                     lines::shift(buffer, start.line..=last, levels, options);
-                    navigator.place(lines::at_column(buffer, start.line, column));
+                    navigator.place(buffer.at_column(start.line, column));
                 }
             }
             Self::Comment => {

@@ -4,7 +4,7 @@ use super::operator::{Manner, Operator};
 use super::registers::Register;
 use super::span::{Cut, Shape, Span, blanks, cut, width};
 use super::{Failure, Navigator, Target, lines};
-use crate::text::{self, Buffer, Lines, Pos};
+use crate::text::{Buffer, Lines, Pos};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Put {
@@ -27,11 +27,10 @@ impl Put {
         let cursor = match navigator.take_selection(target.buffer) {
             Some(span) => self.over(span, content, times, navigator, target)?,
             None => {
-                let Pos { line, byte } = navigator.cursor;
                 let at = match content.shape {
                     _ if self.before => navigator.cursor,
-                    Shape::Lines => Pos::new(line + 1, 0),
-                    _ => Pos::new(line, text::next_boundary(&target.buffer.line(line), byte)),
+                    Shape::Lines => Pos::new(navigator.cursor.line + 1, 0),
+                    _ => target.buffer.right_of(navigator.cursor),
                 };
                 self.at(at, &content, times, target.buffer)
             }
@@ -85,7 +84,7 @@ impl Put {
             Shape::Block => (at, put_block(buffer, at, &content.text, times), at),
             Shape::Characters => {
                 let end = buffer.replace(at, at, &content.text.repeat(times));
-                let last = Pos::new(end.line, text::previous_boundary(&buffer.line(end.line), end.byte));
+                let last = buffer.left_of(end);
                 (at, end, if end.line > at.line { at } else { last })
             }
         };
@@ -94,16 +93,14 @@ impl Put {
             _ => end,
         };
         buffer.marks.set('[', start);
-        buffer
-            .marks
-            .set(']', Pos::new(last.line, text::previous_boundary(&buffer.line(last.line), last.byte)));
+        buffer.marks.set(']', buffer.left_of(last));
         buffer.clamp(if self.then_after { end } else { cursor })
     }
 }
 
 /// Returns the end of the last row.
 fn put_block(buffer: &mut Buffer, at: Pos, rows: &str, times: usize) -> Pos {
-    let column = text::column_of(&buffer.line(at.line), at.byte);
+    let column = buffer.column_at(at);
     let (widest, mut end) = (rows.split('\n').map(width).max().unwrap_or(0), at);
     for (row, line) in rows.split('\n').zip(at.line..) {
         if line > buffer.last_line() {

@@ -84,7 +84,7 @@ impl Span {
         });
         let columns = (first.0.min(second.0), if to_line_ends { LINE_END } else { first.1.max(second.1) });
         let top = one.line.min(other.line);
-        let start = Pos::new(top, text::byte_at_column(&text.line(top), columns.0));
+        let start = text.at_column(top, columns.0);
         Self { start, end: one.max(other), shape: Shape::Block, columns }
     }
 

@@ -3,7 +3,7 @@
 use super::Navigator;
 use super::navigator::Selection;
 use super::span::{LINE_END, Shape};
-use crate::text::{self, Buffer, Lines, Pos};
+use crate::text::{Buffer, Lines, Pos};
 
 /// Marks that no key can name. `'<` and `'>` do not tell which end the cursor was at.
 const ANCHOR: char = '\u{1}';
@@ -30,7 +30,7 @@ impl Navigator {
         for (name, pos) in [(ANCHOR, anchor), (CURSOR, self.cursor), ('<', first), ('>', last)] {
             buffer.marks.set(name, pos);
         }
-        let column = |pos: Pos| text::column_of(&buffer.line(pos.line), pos.byte);
+        let column = |pos: Pos| buffer.column_at(pos);
         let columns = match shape {
             _ if self.column == Some(LINE_END) => LINE_END,
             Shape::Block => column(start).abs_diff(column(end)),
@@ -55,7 +55,7 @@ impl Navigator {
         text: &dyn Lines,
         Extent { shape, more_lines, columns, .. }: Extent,
     ) {
-        let own = text::column_of(&text.line(self.cursor.line), self.cursor.byte);
+        let own = text.column_at(self.cursor);
         let column = match shape {
             Shape::Lines => self.wanted_column(text),
             Shape::Characters if more_lines > 0 => columns,

@@ -58,7 +58,7 @@ impl EditorPane {
         let (digits, gutter) =
             (usize::from(gutter_width(buffer)) - 2, gutter_width(buffer).min(area.width - 1));
         let width = usize::from(area.width - gutter);
-        let cursor_column = text::column_of(&buffer.line(cursor.line), cursor.byte);
+        let cursor_column = buffer.column_at(cursor);
         window.top = scrolled_to(cursor.line, window.top, area.height.into(), buffer);
         if cursor_column < width / 2 || !(window.left..window.left + width).contains(&cursor_column) {
             window.left = if cursor_column < width { 0 } else { cursor_column - width / 2 };

@@ -37,8 +37,7 @@ pub struct CopyMode {
 impl CopyMode {
     pub fn new(terminal: &mut Terminal, size: Size, by_mouse: bool) -> Self {
         let (text, [top, cursor]) = terminal.freeze();
-        let locate =
-            |(line, column): (usize, usize)| Pos::new(line, text::byte_at_column(&text.line(line), column));
+        let locate = |(line, column): (usize, usize)| text.at_column(line, column);
         let (top, cursor) = (locate(top), locate(cursor));
         let mut reader = Reader::new(cursor);
         reader.navigator.clamp_to(&text, false);

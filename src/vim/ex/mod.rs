@@ -148,8 +148,7 @@ impl Vim {
                 .filter(|name| !name.is_ascii_digit())
                 .inspect(|_| _ = pattern::take(&mut argument));
             let lines = range::with_count(lines?, argument, target.buffer)?;
-            let span =
-                Span::whole_lines(lines::at_column(target.buffer, *lines.start(), column), *lines.end());
+            let span = Span::whole_lines(target.buffer.at_column(*lines.start(), column), *lines.end());
             let operator = if is_delete { Operator::Delete } else { Operator::Yank };
             operator.apply(span, Manner { register, ..Manner::default() }, &mut self.navigator, target)?;
             self.navigator.cursor = if is_delete { self.navigator.cursor } else { cursor };
@@ -183,7 +182,7 @@ impl Vim {
             let count = argument.trim_start_matches(name.0);
             let levels = (1 + argument.len() - count.len()) as isize * if name.is(">") { 1 } else { -1 };
             let lines = range::with_count(lines?, count, target.buffer)?;
-            target.buffer.begin_edit(lines::at_column(target.buffer, *lines.start(), column));
+            target.buffer.begin_edit(target.buffer.at_column(*lines.start(), column));
             lines::shift(target.buffer, lines.clone(), levels, *target.options);
             self.navigator.place(lines::first_non_blank(target.buffer, *lines.end()));
         } else if name.is("ma.rk") || name.is("k") {
