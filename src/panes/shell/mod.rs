@@ -349,7 +349,10 @@ impl Pane for ShellPane {
     }
 
     fn background_job(&self) -> Option<String> {
-        self.pty().filter(|_| matches!(self.program, Program::LoginShell))?.background_job()
+        // Spawning returns before the `exec`. Until it has printed, the process may still be a copy of the server.
+        self.pty()
+            .filter(|_| matches!(self.program, Program::LoginShell) && self.is_ready())?
+            .background_job()
     }
 
     fn cwd(&self) -> Option<PathBuf> {
